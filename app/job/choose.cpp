@@ -80,6 +80,13 @@ void refuse_named_strays(const Job& job, const io::Survey& survey) {
 
 }  // namespace
 
+std::size_t add_to_beds(Scan scan, std::vector<Scan>& beds) {
+  std::size_t bed = 0;
+  while (bed < beds.size() && !io::join_windows(beds[bed], scan)) ++bed;
+  if (bed == beds.size()) beds.push_back(std::move(scan));
+  return bed;
+}
+
 std::vector<ScanFile> choose_scans(const Job& job, const io::Survey& survey,
                                    const io::ScanReadOptions& options, const std::stop_token& stop) {
   refuse_named_strays(job, survey);
@@ -88,25 +95,26 @@ std::vector<ScanFile> choose_scans(const Job& job, const io::Survey& survey,
       job.pick_scan.empty() ? survey.scans : pick(survey.scans, job.pick_scan, "--pick-scan");
   std::vector<Scan> scans;
   std::vector<ScanFile> sources;
-  for (const io::FileInfo& file : files) {
-    throw_if_cancelled(stop);
-    Scan scan = io::read_scan(file.path, options);
-    // STIR and SIMIND write a file for each window.
-    std::size_t bed = 0;
-    while (bed < scans.size() && !io::join_windows(scans[bed], scan)) ++bed;
-    if (bed < scans.size()) {
-      sources[bed].window_paths.push_back(file.path);
-      continue;
-    }
-    scans.push_back(std::move(scan));
-    sources.push_back({.path = file.path});
-    if (const std::string reason = why_not_beds(scans); !reason.empty()) {
+  const auto require_beds = [&](BedWindows windows) {
+    if (const std::string reason = why_not_beds(scans, windows); !reason.empty()) {
       throw Error(
           "{}: the {} scans are not beds of one acquisition, since {}; choose with --pick-scan N, or use "
           "photopeak batch: {}",
           job.scans.front(), files.size(), reason, numbered(survey.scans));
     }
+  };
+  for (const io::FileInfo& file : files) {
+    throw_if_cancelled(stop);
+    const std::size_t bed = add_to_beds(io::read_scan(file.path, options), scans);
+    if (bed < sources.size()) {
+      sources[bed].window_paths.push_back(file.path);
+    } else {
+      sources.push_back({.path = file.path});
+    }
+    // A folder of many studies is refused before all of it has been read.
+    require_beds(BedWindows::incomplete);
   }
+  require_beds(BedWindows::complete);
   const std::vector<double> delays_s = bed_delays_s(scans).value_or(std::vector<double>(scans.size()));
   std::multimap<double, ScanFile> by_time;
   for (std::size_t i = 0; i < scans.size(); ++i)

@@ -17,6 +17,10 @@ struct ScanFile {
   std::vector<std::filesystem::path> window_paths;  ///< Files that each gave it further windows.
 };
 
+/// Adds `scan` to the first of `beds` whose further energy windows it holds, or else as a new one. Returns
+/// that bed's index.
+std::size_t add_to_beds(Scan scan, std::vector<Scan>& beds);
+
 /// Reads the scans of a survey that the job picks, or all of them if they are the beds of one acquisition.
 std::vector<ScanFile> choose_scans(const Job& job, const io::Survey& survey,
                                    const io::ScanReadOptions& options, const std::stop_token& stop);

@@ -14,7 +14,7 @@ bool same_detector(const Detector& a, const Detector& b) {
          std::abs(a.row_spacing_mm / b.row_spacing_mm - 1) < 1e-4;
 }
 
-std::string difference(const Scan& a, const Scan& b) {
+std::string difference(const Scan& a, const Scan& b, BedWindows windows) {
   if (!a.placed || !b.placed) return "they do not give their positions";
   if (a.acquisition.frame_of_reference != b.acquisition.frame_of_reference)
     return "their frames of reference differ";
@@ -23,7 +23,8 @@ std::string difference(const Scan& a, const Scan& b) {
   if (a.acquisition.collimator != b.acquisition.collimator || a.response != b.response)
     return "their collimators differ";
   const auto energies = [](const EnergyWindow& window) { return describe(window); };
-  if (!std::ranges::equal(a.windows, b.windows, {}, energies, energies)) return "their energy windows differ";
+  if (windows == BedWindows::complete && !std::ranges::equal(a.windows, b.windows, {}, energies, energies))
+    return "their energy windows differ";
   if (a.scatter.empty() != b.scatter.empty()) return "only some hold a scatter estimate";
   if (std::abs(a.centre_mm[2] - b.centre_mm[2]) < 0.1 * a.detector.rows * a.detector.row_spacing_mm) {
     return "they show the same part of the body";
@@ -33,12 +34,12 @@ std::string difference(const Scan& a, const Scan& b) {
 
 }  // namespace
 
-std::string why_not_beds(std::span<const Scan> scans) {
+std::string why_not_beds(std::span<const Scan> scans, BedWindows windows) {
   if (scans.size() > 1 && std::ranges::any_of(scans, &Scan::has_system))
     return "one has a system model of its own";
   for (std::size_t i = 1; i < scans.size(); ++i) {
     for (std::size_t j = 0; j < i; ++j) {
-      if (std::string reason = difference(scans[j], scans[i]); !reason.empty()) return reason;
+      if (std::string reason = difference(scans[j], scans[i], windows); !reason.empty()) return reason;
     }
   }
   constexpr double longest_visit_s = 4 * 3600;

@@ -105,6 +105,40 @@ TEST_F(Exports, BedsAreJoinedByReconAndBatchButARepeatIsNot) {
   ok({"compare", "out/1.nii.gz", "joined.nii", "--tolerance", "1e-4"});
 }
 
+TEST_F(Exports, WindowsInAFileEachAreJoinedByReconAndBatch) {
+  const auto save_windows = [&](const std::string& stem, const char* frame, double shift_mm,
+                                const char* time) {
+    Camera camera = two_heads;
+    for (Camera::Head& head : camera.heads) head.z_offset_mm = shift_mm;
+    for (const auto& [lower_kev, upper_kev] : {std::pair{60.0, 126.0}, std::pair{126.0, 154.0}}) {
+      camera.save(folder / fmt::format("{}-{:03}.dcm", stem, lower_kev),
+                  [&, lower_kev, upper_kev](const Builder& out) {
+                    const Builder range = item_of(item_of(out, DCM_EnergyWindowInformationSequence),
+                                                  DCM_EnergyWindowRangeSequence);
+                    range.put(DCM_EnergyWindowLowerLimit, {lower_kev});
+                    range.put(DCM_EnergyWindowUpperLimit, {upper_kev});
+                    out.put(DCM_FrameOfReferenceUID, frame);
+                    out.put(DCM_AcquisitionTime, time);
+                  });
+    }
+  };
+  save_windows("in/one/a", "5.1", 0, "103000");
+  save_windows("in/repeat/a", "5.1", 0, "113000");
+  save_windows("in/beds/a", "5.2", 0, "103000");
+  save_windows("in/beds/b", "5.2", 27, "104000");
+  save_windows("in/frameless/a", "", 0, "103000");
+  EXPECT_THAT(ok({"batch", "in", "--nuclide", "Tc-99m", "--device", "cpu", "-o", "out"}).err,
+              HasSubstr("4 done"));
+  for (const std::string study : {"one", "repeat", "beds", "frameless"}) {
+    EXPECT_THAT(
+        ok({"recon", "in/" + study, "--nuclide", "Tc-99m", "--device", "cpu", "-o", study + ".nii"}).err,
+        HasSubstr("dual"));
+    ok({"compare", study + ".nii", "out/" + study + "_a-060.nii.gz", "--tolerance", "0"});
+  }
+  std::filesystem::remove(folder / "in/beds/b-060.dcm");
+  refused({"recon", "in/beds", "-o", "a.nii"}, {"energy windows differ"});
+}
+
 TEST_F(Exports, ABatchGivesEachScanItsOwnCt) {
   const auto in_frame = [](const char* frame) {
     return [=](const Builder& out) { out.put(DCM_FrameOfReferenceUID, frame); };

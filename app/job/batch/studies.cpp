@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "app/job/choose.hpp"
 #include "app/job/inputs.hpp"
 #include "io/checksum.hpp"
 #include "io/output.hpp"
@@ -25,7 +26,8 @@ bool is_under(const fs::path& path, const fs::path& folder) {
   return kinship(folder, path) == std::distance(folder.begin(), folder.end());
 }
 
-/// Only what `why_not_beds` looks at. Empty for a file that cannot be read, which will fail on its own.
+/// Only what `add_to_beds` and `why_not_beds` look at. Empty for a file that cannot be read, which will fail
+/// on its own.
 std::optional<Scan> read_outline(const fs::path& path, const Job& job) {
   try {
     const Scan scan = io::read_scan(path, read_options(job));
@@ -33,6 +35,7 @@ std::optional<Scan> read_outline(const fs::path& path, const Job& job) {
                 .detector = scan.detector,
                 .centre_mm = scan.centre_mm,
                 .placed = scan.placed,
+                .views = scan.views,
                 .windows = scan.windows,
                 .gates = scan.gates,
                 .scatter = std::vector<float>(scan.scatter.empty() ? 0 : 1),
@@ -43,23 +46,38 @@ std::optional<Scan> read_outline(const fs::path& path, const Job& job) {
   }
 }
 
-/// Splits the scans of one frame of reference into sets of beds. A repeated scan starts a new study.
-void group_beds(const std::vector<io::FileInfo>& files, const Job& job, const std::stop_token& stop,
-                std::vector<FoundStudy>& studies) {
-  std::map<std::size_t, std::vector<Scan>, std::greater<>> open;  // By study, the latest first.
+/// Splits the scans of one frame of reference into studies: windows into beds as `recon` does, and those into
+/// sets. A repeated scan starts a new study.
+void group_scans(const std::vector<io::FileInfo>& files, const Job& job, const std::stop_token& stop,
+                 std::vector<FoundStudy>& studies) {
+  std::vector<Scan> outlines;
+  std::vector<std::vector<io::FileInfo>> files_of_beds;
   for (const io::FileInfo& file : files) {
     throw_if_cancelled(stop);
-    const std::optional<Scan> outline = files.size() > 1 ? read_outline(file.path, job) : std::nullopt;
+    std::optional<Scan> outline = files.size() > 1 ? read_outline(file.path, job) : std::nullopt;
+    if (!outline) {
+      studies.push_back({.path = file.path, .survey = {.scans = {file}}});
+      continue;
+    }
+    const std::size_t bed = add_to_beds(std::move(*outline), outlines);
+    files_of_beds.resize(outlines.size());
+    files_of_beds[bed].push_back(file);
+  }
+
+  std::map<std::size_t, std::vector<Scan>, std::greater<>> open;  // By study, the latest first.
+  for (std::size_t bed = 0; bed < outlines.size(); ++bed) {
     const auto fits = [&](const auto& entry) {
       std::vector<Scan> beds = entry.second;
-      beds.push_back(*outline);
+      beds.push_back(outlines[bed]);
       return why_not_beds(beds).empty();
     };
-    const auto joined = outline ? std::ranges::find_if(open, fits) : open.end();
+    const auto joined = std::ranges::find_if(open, fits);
     const std::size_t index = joined == open.end() ? studies.size() : joined->first;
-    if (joined == open.end()) studies.push_back({.path = file.path});
-    studies[index].survey.scans.push_back(file);
-    if (outline) open[index].push_back(*outline);
+    if (joined == open.end()) studies.push_back({.path = files_of_beds[bed].front().path});
+    std::vector<io::FileInfo>& scans = studies[index].survey.scans;
+    scans.insert(scans.end(), files_of_beds[bed].begin(), files_of_beds[bed].end());
+    std::ranges::sort(scans, {}, &io::FileInfo::path);
+    open[index].push_back(outlines[bed]);
   }
 }
 
@@ -124,14 +142,19 @@ std::vector<FoundStudy> find_studies(const Job& job, const std::stop_token& stop
   const io::Survey all = survey_inputs(job);
   std::vector<FoundStudy> studies;
   std::map<std::string, std::vector<io::FileInfo>> frames;
+  std::map<std::string, std::vector<io::FileInfo>> frameless;  // By DICOM study.
   for (const io::FileInfo& file : all.scans) {
-    if (file.frame_of_reference.empty()) {
-      group_beds({file}, job, stop, studies);
-    } else {
+    if (!file.frame_of_reference.empty()) {
       frames[file.frame_of_reference].push_back(file);
+    } else if (!file.study.empty()) {
+      frameless[file.study].push_back(file);
+    } else {
+      group_scans({file}, job, stop, studies);
     }
   }
-  for (const auto& [frame, files] : frames) group_beds(files, job, stop, studies);
+  for (const auto* groups : {&frames, &frameless}) {
+    for (const auto& [digest, files] : *groups) group_scans(files, job, stop, studies);
+  }
   for (FoundStudy& study : studies) attach_cts(all, frames, study);
   for (const io::FileInfo& file : all.ignored) {
     if (file.damaged) studies.push_back({.path = file.path, .survey = {.ignored = {file}}});

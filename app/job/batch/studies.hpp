@@ -14,7 +14,7 @@ namespace photopeak::batch {
 struct FoundStudy {
   std::string name;            ///< Of its outputs: made from its path, and unique in the batch.
   std::filesystem::path path;  ///< Its first scan, or a damaged file that may have been one.
-  io::Survey survey;           ///< Its beds and the CT series that may go with them.
+  io::Survey survey;           ///< Its beds' files and the CT series that may go with them.
 };
 
 /// The studies under the job's `scans`, sorted by path.
