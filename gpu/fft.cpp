@@ -29,7 +29,7 @@ void* cufft_symbol(const char* name) {
 #define CUFFT(function) reinterpret_cast<decltype(&(function))>(cufft_symbol(#function))
 
 void check_cufft(cufftResult status, const char* doing) {
-  if (status == CUFFT_ALLOC_FAILED) throw Error("cuFFT ran out of the card's memory while {}", doing);
+  if (status == CUFFT_ALLOC_FAILED) throw MemoryError("cuFFT ran out of the card's memory while {}", doing);
   if (status != CUFFT_SUCCESS)
     throw Error("cuFFT failed while {}, with code {}", doing, static_cast<int>(status));
 }

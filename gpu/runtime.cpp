@@ -10,7 +10,9 @@ namespace photopeak::gpu {
 void check(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // Clears it, so that the next study does not inherit it.
-  throw Error("CUDA failed while {}: {}", doing, cudaGetErrorString(status));
+  const std::string message = fmt::format("CUDA failed while {}: {}", doing, cudaGetErrorString(status));
+  if (status == cudaErrorMemoryAllocation) throw MemoryError("{}", message);
+  throw Error("{}", message);
 }
 
 Stream::Stream(int ordinal) : ordinal_(ordinal) {

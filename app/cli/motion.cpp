@@ -33,12 +33,13 @@ class Motion : public JobCommand {
     Findings findings = plan.findings;
     context.console.show(findings);
 
-    findings.clear();
-    const Device device = context.devices.choose(job_, count_motion_voxel_views(plan));
-    findings.found("Device", "{}: {}", device.backend->description(), device.reason);
-    const Shifts shifts = blaming(job_.scans.front(), [&] {
-      return find_shifts(*device.backend, inputs.study, plan, reconstruction.problem(), findings,
-                         context.stop);
+    Shifts shifts;
+    context.devices.run(job_, count_motion_voxel_views(plan), [&](const Device& device) {
+      findings.assign({device.finding()});
+      shifts = blaming(job_.scans.front(), [&] {
+        return find_shifts(*device.backend, inputs.study, plan, reconstruction.problem(), findings,
+                           context.stop);
+      });
     });
     findings.found("Motion", "{}", describe(shifts));
     context.console.show(findings);

@@ -34,9 +34,8 @@ class Recon : public JobCommand {
 void solve_aloud(Reconstruction& reconstruction, Context& context) {
   const Findings before = reconstruction.findings(context.stop);
   reconstruction.problem(context.stop);
-  const Device device = reconstruction.device(context.devices);
   Findings shown = before;
-  shown.found("Device", "{}: {}", device.backend->description(), device.reason);
+  shown.push_back(reconstruction.device(context.devices).finding());
   context.console.show(shown);
 
   const auto draw = [&](const Progress& progress) {
@@ -46,7 +45,9 @@ void solve_aloud(Reconstruction& reconstruction, Context& context) {
                                                                               : "resampling";
     context.console.progress(progress.done, std::max(progress.total, progress.done), detail);
   };
-  reconstruction.solve(context.devices, draw, context.stop);
+  reconstruction.solve(context.devices, draw, context.stop, [&](const Device& device) {
+    if (device.finding().text != shown.back().text) context.console.show({{device.finding()}});
+  });
   Findings later = reconstruction.result().findings;
   later.erase(later.begin(), later.begin() + std::ssize(before));
   std::erase_if(later, [](const Finding& finding) { return finding.topic == "Device"; });

@@ -44,13 +44,17 @@ class Simulate : public JobCommand {
     const auto limit = limit_threads(job_.threads);
     const Phantom phantom = find_phantom(phantom_);
     io::check_output(output_, io::OutputKind::scan, job_.force);
-    const Device device = context.devices.choose(job_, count_voxel_views(phantom, simulation_));
-    const Scan scan = simulate(*device.backend, phantom, simulation_, context.stop);
+    Scan scan;
+    std::string device_used;
+    context.devices.run(job_, count_voxel_views(phantom, simulation_), [&](const Device& device) {
+      if (device.stands_in) context.console.show({{device.finding()}});
+      scan = simulate(*device.backend, phantom, simulation_, context.stop);
+      device_used = device.backend->description();
+    });
     throw_if_cancelled(context.stop);
     for (const std::string& loss : io::write_scan(output_, scan)) context.console.status(loss);
     context.console.status(fmt::format("Simulated {} views of {} x {} on {}.", scan.views.size(),
-                                       scan.detector.columns, scan.detector.rows,
-                                       device.backend->description()));
+                                       scan.detector.columns, scan.detector.rows, device_used));
     return 0;
   }
 

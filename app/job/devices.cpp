@@ -40,7 +40,18 @@ double guess_voxel_views(const Job& job) {
 
 }  // namespace
 
-Devices::Devices(Lifetime lifetime, int gpu_ordinal) : lifetime_(lifetime), gpu_ordinal_(gpu_ordinal) {}
+Finding Device::finding() const {
+  return {stands_in ? Finding::Kind::warning : Finding::Kind::found, "Device",
+          fmt::format("{}: {}", backend->description(), reason)};
+}
+
+Gpu open_gpu(int ordinal) {
+  if (gpu::device_count() == 0) return {.fault = gpu::unavailable_reason()};
+  return {.backend = gpu::make_backend(ordinal)};
+}
+
+Devices::Devices(Lifetime lifetime, int gpu_ordinal, std::function<Gpu(int)> open)
+    : lifetime_(lifetime), gpu_ordinal_(gpu_ordinal), open_(std::move(open)) {}
 
 bool Devices::prefers_cpu(const Job& job, double voxel_views) const {
   return job.device == "auto" && lifetime_ == Lifetime::one_job && is_quick(job, voxel_views);
@@ -52,15 +63,7 @@ void Devices::warm_up(const Job& job) {
 }
 
 void Devices::start_gpu() {
-  if (gpu_.valid()) return;
-  gpu_ = std::async(std::launch::async, [ordinal = gpu_ordinal_]() -> Gpu {
-    if (gpu::device_count() == 0) return {.fault = gpu::unavailable_reason()};
-    try {
-      return {.backend = gpu::make_backend(ordinal)};
-    } catch (const Error& error) {
-      return {.fault = error.what()};
-    }
-  });
+  if (!gpu_.valid()) gpu_ = std::async(std::launch::async, open_, gpu_ordinal_);
 }
 
 void Devices::finish_job() {
@@ -85,10 +88,31 @@ Device Devices::choose(const Job& job, double voxel_views) {
   // The choice does not depend on how far the GPU has got, so that a command always gives the same bits.
   if (prefers_cpu(job, voxel_views)) return {&cpu(job.threads), "it will finish before a GPU could start"};
   start_gpu();
-  const Gpu& gpu = gpu_.get();
-  if (gpu.backend) return {gpu.backend.get(), job.device == "cuda" ? "as asked" : "it is the faster"};
-  if (job.device == "cuda") throw Error("--device cuda: {}", gpu.fault);
-  return {&cpu(job.threads), gpu.fault};
+  Device other;
+  try {
+    const Gpu& gpu = gpu_.get();
+    if (gpu.backend) return {gpu.backend.get(), job.device == "cuda" ? "as asked" : "it is the faster"};
+    other.reason = gpu.fault;
+  } catch (const Error& error) {
+    other = {.reason = error.what(), .stands_in = true};
+  }
+  if (job.device == "cuda") throw Error("--device cuda: {}", other.reason);
+  other.backend = &cpu(job.threads);
+  return other;
+}
+
+// What a job needs is known only to the code that takes the memory, and another process may take the card's
+// at any time. So the card is tried. Most jobs that do not fit are refused before their first allocation.
+void Devices::run(const Job& job, double voxel_views, const DeviceWork& work) {
+  const Device chosen = choose(job, voxel_views);
+  try {
+    work(chosen);
+    return;
+  } catch (const MemoryError&) {
+    if (job.device != "auto" || chosen.backend == cpu_.get()) throw;
+  }
+  set_up_.reset();
+  work({&cpu(job.threads), chosen.backend->description() + " has too little free memory for this job", true});
 }
 
 int count_gpus(const Job& job) {

@@ -46,9 +46,13 @@ Projection project_like(const std::string& image_path, const Job& job, Inputs li
   const Photopeak& peak = plan.peaks.front();
   const Image activity = read_activity(image_path, scan, plan.layout.modelled);
 
-  const Device device = devices.choose(job, static_cast<double>(activity.values.size() * plan.views.size()));
-  std::vector<float> counts =
-      project(*device.backend, make_system_model(study, plan, peak), activity.values, stop);
+  std::vector<float> counts;
+  Finding device_used;
+  devices.run(
+      job, static_cast<double>(activity.values.size() * plan.views.size()), [&](const Device& device) {
+        counts = project(*device.backend, make_system_model(study, plan, peak), activity.values, stop);
+        device_used = device.finding();
+      });
   if (job.model.scatter == "auto" || job.model.scatter == "none") scan.scatter.clear();
   const std::size_t pixels = scan.detector.pixels();
   for (std::size_t view = 0; view < scan.views.size(); ++view) {
@@ -66,7 +70,7 @@ Projection project_like(const std::string& image_path, const Job& job, Inputs li
   std::erase_if(projection.findings, [](const Finding& finding) {
     return finding.topic == "Scatter" || finding.topic == "Truncation";
   });
-  projection.findings.found("Device", "{}: {}", device.backend->description(), device.reason);
+  projection.findings.push_back(device_used);
   projection.scan.counts = std::move(counts);
   projection.scan.windows = {projection.scan.windows[peak.window]};
   projection.scan.gates = 1;

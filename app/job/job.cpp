@@ -116,7 +116,8 @@ void add_regions(Settings& table, Job& job) {
 void add_device(Settings& table, Job& job) {
   add_group(table, "Device", Stage::solve, {
     {.name = "device", .field = &job.device,
-     .help = "auto takes whichever would finish sooner. A device asked for by name never falls back.",
+     .help = "auto takes whichever would finish sooner, and the CPU, with a warning, if the card does not start "
+             "or has too little free memory. A device asked for by name never falls back.",
      .choices = {"auto", "cpu", "cuda", "reference"}},
     {.name = "threads", .field = &job.threads, .value = "N", .help = "CPU threads; 0 for every core.",
      .least = 0, .most = 1024},

@@ -119,8 +119,12 @@ const Problem& Reconstruction::problem(const std::stop_token& stop) {
   return *problem_;
 }
 
+double Reconstruction::voxel_views() {
+  return count_voxel_views(plan(), make_schedule(job_, plan()));
+}
+
 Device Reconstruction::device(Devices& devices) {
-  return devices.choose(job_, count_voxel_views(plan(), make_schedule(job_, plan())));
+  return devices.choose(job_, voxel_views());
 }
 
 const MotionCorrection& Reconstruction::motion(Devices& devices, const std::stop_token& stop) {
@@ -129,9 +133,12 @@ const MotionCorrection& Reconstruction::motion(Devices& devices, const std::stop
   const Study& study = inputs_->study;
   MotionCorrection correction{.plan = plan_, .problem = problem_};
   if (job_.motion == "auto") {
-    Backend& backend = *device(devices).backend;
-    correction.shifts = blaming(
-        source(), [&] { return find_shifts(backend, study, *plan_, *problem_, correction.findings, stop); });
+    devices.run(job_, voxel_views(), [&](const Device& device) {
+      correction.findings.clear();
+      correction.shifts = blaming(source(), [&] {
+        return find_shifts(*device.backend, study, *plan_, *problem_, correction.findings, stop);
+      });
+    });
   } else if (job_.motion != "none") {
     correction.shifts = io::read_shifts(job_.motion, study.scans);
   }
@@ -140,23 +147,28 @@ const MotionCorrection& Reconstruction::motion(Devices& devices, const std::stop
   return *motion_;
 }
 
-void Reconstruction::solve(Devices& devices, const Observer& observer, const std::stop_token& stop) {
+void Reconstruction::solve(Devices& devices, const Observer& observer, const std::stop_token& stop,
+                           const DeviceWork& starting) {
   if (solution_) return;
   plan(stop);
-  const auto tracker =
-      job_.regions.any() ? std::make_shared<RegionTracker>(job_, inputs_->study, *plan_) : nullptr;
+  std::optional<RegionTracker> unused_tracker;
+  if (job_.regions.any()) unused_tracker.emplace(job_, inputs_->study, *plan_);
   motion(devices, stop);
-  const Device chosen = device(devices);
-  Solution solution = blaming(source(), [&] {
-    return photopeak::solve(*chosen.backend, devices.set_up(), job_, inputs_->study, *motion_->plan,
-                            motion_->problem, tracker ? tracker->before(observer, *chosen.backend) : observer,
-                            stop);
+  devices.run(job_, voxel_views(), [&](const Device& device) {
+    if (starting) starting(device);
+    Backend& backend = *device.backend;
+    const auto tracker = unused_tracker ? std::make_shared<RegionTracker>(*unused_tracker) : nullptr;
+    Solution solution = blaming(source(), [&] {
+      return photopeak::solve(backend, devices.set_up(), job_, inputs_->study, *motion_->plan,
+                              motion_->problem, tracker ? tracker->before(observer, backend) : observer,
+                              stop);
+    });
+    device_ = backend.description();
+    solution.findings.push_back(device.finding());
+    tracker_ = tracker;
+    solution_ = share(std::move(solution));
   });
   devices.finish_job();
-  device_ = chosen.backend->description();
-  solution.findings.found("Device", "{}: {}", device_, chosen.reason);
-  tracker_ = tracker;
-  solution_ = share(std::move(solution));
 }
 
 Job Reconstruction::resolved_job(const Units& units) {
@@ -192,8 +204,10 @@ Image Reconstruction::finish(Image counts) {
 std::vector<float> Reconstruction::modelled_counts(Devices& devices, const std::stop_token& stop) {
   if (!solution_) throw std::logic_error("there is no image to project before solving");
   const std::span first_frame = std::span(solution_->image.values).first(solution_->image.grid.voxels());
-  std::vector<float> counts =
-      project(*device(devices).backend, motion_->problem->models.front(), first_frame, stop);
+  std::vector<float> counts;
+  devices.run(job_, voxel_views(), [&](const Device& device) {
+    counts = project(*device.backend, motion_->problem->models.front(), first_frame, stop);
+  });
   const std::vector<float>& scatter = problem_->measurements.front().additive;
   std::ranges::transform(scatter, counts, counts.begin(), std::plus());
   return counts;

@@ -51,10 +51,12 @@ class Reconstruction {
   /// All that is known before solving. It throws now what would stop the run later, such as a missing dose.
   Findings findings(const std::stop_token& stop = {});
   const Problem& problem(const std::stop_token& stop = {});
-  /// The device that `solve` would use.
+  /// The device that `solve` would try first.
   Device device(Devices& devices);
   const MotionCorrection& motion(Devices& devices, const std::stop_token& stop = {});
-  void solve(Devices& devices, const Observer& observer = {}, const std::stop_token& stop = {});
+  /// `starting` hears of each device that the run starts on: a second, if the first had too little memory.
+  void solve(Devices& devices, const Observer& observer = {}, const std::stop_token& stop = {},
+             const DeviceWork& starting = {});
   /// After `solve`.
   const Result& result();
 
@@ -68,6 +70,7 @@ class Reconstruction {
 
  private:
   Units units(Findings& findings);
+  double voxel_views();
   Job resolved_job(const Units& units);
   [[nodiscard]] std::string source() const;
 

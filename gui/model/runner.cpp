@@ -45,8 +45,7 @@ void Runner::work(Reconstruction reconstruction, bool solve, const Task& task) {
   const auto subject = std::make_shared<Subject>(make_subject(reconstruction, task.stop));
   subject->shifts = motion.shifts;
   subject->findings.insert(subject->findings.end(), motion.findings.begin(), motion.findings.end());
-  const Device device = reconstruction.device(devices_);
-  subject->findings.found("Device", "{}: {}", device.backend->description(), device.reason);
+  subject->findings.push_back(reconstruction.device(devices_).finding());
   task.reply([=, this] {
     listener_.prepared(subject);
     if (!solve) enter(State::idle);
@@ -61,18 +60,27 @@ void Runner::work(Reconstruction reconstruction, bool solve, const Task& task) {
       enter(state_, step);
     });
   };
-  Recorder recorder(reconstruction, device.backend->description(), budget_bytes_, publish);
+  std::optional<Recorder> recorder;
+  const auto start_on = [&](const Device& device) {
+    recorder.emplace(reconstruction, device.backend->description(), budget_bytes_, publish);
+    if (device.finding().text == subject->findings.back().text) return;
+    // A copy, since the window already has the first.
+    const auto moved = std::make_shared<Subject>(*subject);
+    moved->findings.back() = device.finding();
+    task.reply([=, this] { listener_.prepared(moved); });
+  };
   double paused_seconds = 0;
   const auto observe = [&](const Progress& progress) {
     pausing = paused_;
-    recorder.record(progress, pausing);
+    recorder->record(progress, pausing);
     const Stopwatch waiting;
     if (pausing) gate_.pass(task.stop);
     paused_seconds += waiting.seconds();
   };
-  reconstruction.solve(devices_, observe, task.stop);
+  reconstruction.solve(devices_, observe, task.stop, start_on);
+  if (!recorder) start_on(reconstruction.device(devices_));  // The stages held the solution already.
   reconstruction.result();
-  task.reply([this, run = recorder.finish(stopwatch.seconds() - paused_seconds)] {
+  task.reply([this, run = recorder->finish(stopwatch.seconds() - paused_seconds)] {
     state_ = State::idle;
     listener_.advanced(run);
     enter(State::idle);

@@ -70,7 +70,7 @@ std::shared_ptr<void> Backend::counted(std::size_t bytes, Contents contents) {
 
 void require_memory(std::size_t needed_bytes, std::size_t allowed_bytes) {
   if (needed_bytes <= allowed_bytes) return;
-  throw Error(
+  throw MemoryError(
       "this needs at least {} MB more memory than the device has free or may use; fewer subsets need less",
       divide_up(needed_bytes - allowed_bytes, std::size_t{1'000'000}));
 }

@@ -108,7 +108,7 @@ class Backend {
   std::size_t peak_bytes_ = 0;
 };
 
-/// Throws an `Error` that says what to do about it, if `needed_bytes` are more than `allowed_bytes`.
+/// Throws a `MemoryError` that says what to do about it, if `needed_bytes` are more than `allowed_bytes`.
 void require_memory(std::size_t needed_bytes, std::size_t allowed_bytes);
 
 }  // namespace photopeak

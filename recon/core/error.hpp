@@ -21,4 +21,10 @@ class UsageError : public Error {
   using Error::Error;
 };
 
+/// A device has too little memory for a job, which another device may be able to do.
+class MemoryError : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace photopeak
