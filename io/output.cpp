@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <random>
 #include <system_error>
 
 #include "io/interfile/interfile.hpp"
@@ -19,10 +18,6 @@ namespace {
 
 [[noreturn]] void fail_to_write(int code) {
   throw Error("cannot be written: {}", std::generic_category().message(code));
-}
-
-fs::path folder_of(const fs::path& path) {
-  return path.has_parent_path() ? path.parent_path() : ".";
 }
 
 /// Renaming over a folder, a pipe or a device such as /dev/null would fail or destroy it.
@@ -58,7 +53,30 @@ void write_to(const fs::path& path, int flags, std::string_view bytes) {
   if (failure != 0) fail_to_write(failure);
 }
 
+/// Returns 0, or the error's code. A file system that cannot flush is no failure.
+int flush(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return errno;
+  const int failure = fsync(descriptor) == 0 || errno == EINVAL || errno == ENOTSUP ? 0 : errno;
+  close(descriptor);
+  return failure;
+}
+
+PartialFile begin_writing(const fs::path& path) {
+  require_replaceable(path);
+  PartialFile::clear_abandoned(path);
+  try {
+    return PartialFile(path);
+  } catch (const std::system_error& error) {
+    fail_to_write(error.code().value());
+  }
+}
+
 }  // namespace
+
+fs::path folder_of(const fs::path& path) {
+  return path.has_parent_path() ? path.parent_path() : ".";
+}
 
 std::string extension_of(const fs::path& path) {
   const std::string last = lower_case(path.extension().string());
@@ -84,27 +102,32 @@ void check_output(const fs::path& path, OutputKind kind, bool replace) {
   if (has_data_file) check_target(interfile::data_file_for(path), replace);
 }
 
-AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)) {
-  std::random_device random;
-  temporary_ = folder_of(path_) /
-               fmt::format("{}{:08x}{:08x}{}", temporary_prefix, random(), random(), extension_of(path_));
-  naming(path_, [&] {
-    require_replaceable(path_);
-    write_to(temporary_, O_CREAT | O_EXCL, {});
+void flush_to_disk(const fs::path& path) {
+  if (const int failure = flush(path); failure != 0) fail_to_write(failure);
+}
+
+void move_into_place(const fs::path& finished, const fs::path& path) {
+  naming(path, [&] {
+    // The rename may reach the disk before the data do, which would leave neither result.
+    const bool replaces = fs::exists(path);
+    if (replaces) flush_to_disk(finished);
+    fs::rename(finished, path);
+    // The file is in place by now, so a folder that cannot be read is no reason to fail.
+    if (replaces) flush(folder_of(path));
   });
 }
 
-AtomicFile::~AtomicFile() {
-  std::error_code ignored;
-  fs::remove(temporary_, ignored);
+AtomicFile::AtomicFile(fs::path path)
+    : path_(std::move(path)), partial_(naming(path_, [&] { return begin_writing(path_); })) {
+  naming(path_, [&] { write_to(temporary(), O_CREAT | O_EXCL, {}); });
 }
 
 void AtomicFile::append(std::string_view bytes) {
-  naming(path_, [&] { write_to(temporary_, O_APPEND, bytes); });
+  naming(path_, [&] { write_to(temporary(), O_APPEND, bytes); });
 }
 
 void AtomicFile::commit() {
-  naming(path_, [&] { fs::rename(temporary_, path_); });
+  move_into_place(temporary(), path_);
 }
 
 void write_text(const fs::path& path, std::string_view text) {

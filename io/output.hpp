@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "io/partial_file.hpp"
+
 namespace photopeak::io {
 
 enum class OutputKind : std::uint8_t { image, scan, any };
@@ -16,25 +18,31 @@ void check_output(const std::filesystem::path& path, OutputKind kind, bool repla
 /// In lower case, with the dot; ".nii.gz" counts as one.
 std::string extension_of(const std::filesystem::path& path);
 
+/// "." for a bare name.
+std::filesystem::path folder_of(const std::filesystem::path& path);
+
+/// Waits until a file's contents are on the disk.
+void flush_to_disk(const std::filesystem::path& path);
+
+/// Renames a finished file. If that replaces another, a power cut leaves one of the two whole, and the new
+/// one once this has returned. A new name does not wait for the disk.
+void move_into_place(const std::filesystem::path& finished, const std::filesystem::path& path);
+
 /// A file that appears under its name whole or not at all. Write to `temporary()`, then `commit()`.
 class AtomicFile {
  public:
+  /// Also clears what killed runs left of this file.
   explicit AtomicFile(std::filesystem::path path);
-  ~AtomicFile();
-  AtomicFile(const AtomicFile&) = delete;
-  AtomicFile& operator=(const AtomicFile&) = delete;
 
-  /// Hidden, in the same folder and with the same extension. Its name starts with `temporary_prefix`.
-  [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
+  /// Hidden, in the same folder and with the same extension.
+  [[nodiscard]] const std::filesystem::path& temporary() const { return partial_.path(); }
   /// Adds to the temporary file, and throws if the disk does not take it all.
   void append(std::string_view bytes);
   void commit();
 
-  static constexpr std::string_view temporary_prefix = ".photopeak-partial-";
-
  private:
   std::filesystem::path path_;
-  std::filesystem::path temporary_;
+  PartialFile partial_;
 };
 
 /// Writes through an `AtomicFile`, as every writer here does.

@@ -61,7 +61,6 @@ double scale_of(const Keys& keys) {
 
 /// Some file systems, such as FAT, have no links.
 void link_or_copy(const fs::path& from, const fs::path& to) {
-  fs::remove(to);
   std::error_code unlinkable;
   fs::create_hard_link(from, to, unlinkable);
   if (unlinkable) fs::copy_file(from, to);
@@ -138,13 +137,18 @@ void write_pair(const fs::path& path, std::string_view version_of_keys, std::str
   header.append(header_naming(name));
   // Two files cannot be renamed at once, and an old header must never describe the new data. So a header for
   // a second name of the new data stands in meanwhile, and the pair is whole wherever the process ends.
-  std::optional<AtomicFile> spare;
+  // A killed run's header may still name its spare, so spares go under a name of their own and are cleared
+  // last.
+  const fs::path spare_name = folder_of(path) / (".spare-" + name);
+  std::optional<PartialFile> spare;
   if (fs::exists(path)) {
-    link_or_copy(data.temporary(), spare.emplace(data_file_for(path)).temporary());
-    write_text(path, header_naming(spare->temporary()));
+    link_or_copy(data.temporary(), spare.emplace(spare_name).path());
+    flush_to_disk(spare->path());
+    write_text(path, header_naming(spare->path()));
   }
   data.commit();
   header.commit();
+  PartialFile::clear_abandoned(spare_name);
 }
 
 }  // namespace photopeak::io::interfile

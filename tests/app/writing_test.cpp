@@ -95,7 +95,7 @@ void kill_while_writing(const std::function<void(int)>& write, long microseconds
   EXPECT_EXIT(keep_writing(), testing::KilledBySignal(SIGKILL), "");
 }
 
-TEST(Killing, LeavesTheEarlierResultOrTheNewOne) {
+TEST(Killing, LeavesTheEarlierResultOrTheNewOneAndTheNextRunClearsUp) {
   const auto one_thread = limit_threads(1);
   const std::array images{Image{{.size = {2, 3, 1}}, {1, 1, 1, 1, 1, 1}},
                           Image{{.size = {3, 2, 1}}, {2, 2, 2, 2, 2, 2}}};
@@ -110,6 +110,9 @@ TEST(Killing, LeavesTheEarlierResultOrTheNewOne) {
       EXPECT_THAT(found.values, testing::Each(testing::FloatNear(found.grid.size[0] - 1.0F, 1e-3F)))
           << format;
     }
+    write(0);
+    for (const fs::path& file : fs::directory_iterator(folder.path()))
+      EXPECT_THAT(file.filename().string(), testing::StartsWith("image."));
   }
   const std::array reports{std::string(50'000, 'a'), std::string(60'000, 'b')};
   for (int trial = 1; trial <= 10; ++trial) {

@@ -87,9 +87,9 @@ void Slot::commit(const Outcome& outcome, bool replace) {
   }
   if (!replace) check_free(record.suffixes);
   io::write_text(state(".work") / "record", to_toml(record.fields()));
-  fs::rename(state(".work") / "record", state(".toml"));
+  io::move_into_place(state(".work") / "record", state(".toml"));
   for (const std::string& suffix : record.suffixes)
-    fs::rename(state(".work") / (name_ + suffix), folder_ / (name_ + suffix));
+    io::move_into_place(state(".work") / (name_ + suffix), folder_ / (name_ + suffix));
 }
 
 }  // namespace photopeak::batch
