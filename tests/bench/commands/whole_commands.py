@@ -36,9 +36,13 @@ def run(*arguments: str | Path) -> Timing:
     return Timing(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6)
 
 
-def median_run(*arguments: str | Path) -> Timing:
-    timings = [run(*arguments)]
-    timings += [run(*arguments) for _ in range(4 if timings[0].seconds < 2 else 0)]
+def median_run(*arguments: str | Path, fresh: Path | None = None) -> Timing:
+    """`fresh` is removed before each run, since replacing a file waits for the disk."""
+    timings: list[Timing] = []
+    while len(timings) < (1 if timings and timings[0].seconds >= 2 else 5):
+        if fresh:
+            fresh.unlink(missing_ok=True)
+        timings.append(run(*arguments))
     return Timing(statistics.median(t.seconds for t in timings), max(t.peak_mb for t in timings))
 
 
@@ -132,6 +136,7 @@ def main(devices: list[str]) -> None:
             ("64^3 x 60", work / "64.h5", "nii.gz", []),
             ("standard study to .h5", work / "128.h5", "h5", []),
             ("standard study", work / "128.h5", "nii.gz", []),
+            ("standard study, replacing a result", work / "128.h5", "nii.gz", ["--force"]),
             ("standard study, 40 iterations", work / "128.h5", "nii.gz", ["--iterations=40"]),
             ("256^3 x 120", work / "256.h5", "nii.gz", []),
             ("16 gates of 64^3 x 60", work / "gated.h5", "nii.gz", ["--gates=all"]),
@@ -149,8 +154,9 @@ def main(devices: list[str]) -> None:
                 print(f"| {title} | skipped: needs the outside data |")
                 continue
             output = work / f"image.{extension}"
-            command = ["recon", scan, *options, "-o", output, "--force", "-q", "--device"]
-            timings = [median_run(*command, device) for device in choices]
+            command = ["recon", scan, *options, "-o", output, "-q", "--device"]
+            fresh = None if "--force" in options else output
+            timings = [median_run(*command, device, fresh=fresh) for device in choices]
             inputs = [scan, *(option for option in options if isinstance(option, Path))]
             floor = start_seconds + transfer_seconds(inputs, output)
             times = (f"{timing.seconds:.2f} |" for timing in timings)
