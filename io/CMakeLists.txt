@@ -14,4 +14,6 @@ photopeak_library(io . PUBLIC photopeak_core
                   PRIVATE TBB::tbb ZLIB::ZLIB PNG::PNG HDF5::HDF5 DCMTK::dcmdata DCMTK::dcmjpeg
                           DCMTK::dcmjpls ${ITK_LIBRARIES} ${CMAKE_DL_LIBS})
 target_include_directories(photopeak_io SYSTEM PRIVATE ${ITK_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIR})
-set_source_files_properties(support/pixels.cpp checksum.cpp PROPERTIES COMPILE_OPTIONS -O3)
+# These hold the loops over pixels, which only -O3 vectorises, and a choice between floats only without traps.
+set_source_files_properties(support/pixels.cpp checksum.cpp dicom/ct.cpp dicom/dataset.cpp
+                            PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")

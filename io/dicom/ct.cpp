@@ -8,6 +8,7 @@
 #include "io/support/parallel.hpp"
 #include "recon/core/error.hpp"
 #include "recon/core/validate.hpp"
+#include "recon/core/values.hpp"
 #include "recon/core/vec3.hpp"
 
 namespace photopeak::io {
@@ -68,6 +69,7 @@ void read_hounsfield(Slice& slice, std::span<float> values) {
       const bool padded = ((value >= low) & (value <= high)) | (hu < below_all_air);
       value = padded ? air_hu : hu;
     }
+    check_finite(values);
   });
   slice.file.reset();
 }
@@ -164,6 +166,7 @@ CtVolume assemble(std::vector<Slice> slices) {
   const Grid grid = grid_through(slices, static_cast<int>(count));
   const std::size_t pixels = checked_size(grid.size[0], grid.size[1], 1);
   checked_size(grid.size[0], grid.size[1], std::max<std::int64_t>(grid.size[2], std::ssize(slices)));
+  validate(grid);
 
   std::vector<float> values = allocate_values(pixels * slices.size());
   parallel_for(slices.size(), [&](std::size_t z) {
@@ -176,7 +179,6 @@ CtVolume assemble(std::vector<Slice> slices) {
         grid.spacing_mm[2]));
   }
   ct.hounsfield = {grid, std::move(values)};
-  validate(ct.hounsfield);
   return ct;
 }
 

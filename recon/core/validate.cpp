@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
 #include <string_view>
 
 #include "recon/core/error.hpp"
@@ -35,29 +36,26 @@ bool is_length(double mm) {
   return std::abs(mm) <= farthest_mm;
 }
 
-/// The largest bit pattern under `mask`. Blocks of a fixed length let the compiler vectorise the search.
-std::uint32_t largest_bits(std::span<const float> values, std::uint32_t mask) {
+/// Whether any bit pattern under `mask` is above that of `limit`, which is positive. Floats of one sign sort
+/// like their bits, and b > l exactly when b or l - b has its top bit set. In blocks of a fixed length this
+/// vectorises on any x86-64, which an unsigned maximum does not.
+bool any_bits_above(std::span<const float> values, std::uint32_t mask, float limit) {
   constexpr std::size_t block = 256;
-  std::uint32_t largest = 0;
+  std::uint32_t seen = 0;
   const auto take = [&](float value) {
-    largest = std::max(largest, std::bit_cast<std::uint32_t>(value) & mask);
+    const std::uint32_t bits = std::bit_cast<std::uint32_t>(value) & mask;
+    seen |= bits | (std::bit_cast<std::uint32_t>(limit) - bits);
   };
   for (; values.size() >= block; values = values.subspan(block)) {
     for (std::size_t i = 0; i < block; ++i) take(values[i]);
   }
   std::ranges::for_each(values, take);
-  return largest;
-}
-
-constexpr std::uint32_t infinity_bits = 0x7f800000;
-
-void check_finite(std::span<const float> values, std::string_view what) {
-  if (largest_bits(values, 0x7fffffff) >= infinity_bits) throw Error("has NaN or infinite {}", what);
+  return seen >> 31U != 0;
 }
 
 void check_counts(std::span<const float> values, std::size_t expected, std::string_view what) {
   if (values.size() != expected) throw Error("has {} {}, where {} are needed", values.size(), what, expected);
-  if (largest_bits(values, 0xffffffff) <= std::bit_cast<std::uint32_t>(most_counts)) return;
+  if (!any_bits_above(values, 0xffffffff, most_counts)) return;
   check_finite(values, what);
   const auto [least, most] = std::ranges::minmax(values);
   if (least < 0) throw Error("has negative {}, down to {:g}", what, least);
@@ -147,6 +145,11 @@ std::size_t checked_size(std::int64_t x, std::int64_t y, std::int64_t z, std::in
   return checked_product(1.0 * x * y * z * frames);
 }
 
+void check_finite(std::span<const float> values, std::string_view what) {
+  if (any_bits_above(values, 0x7fffffff, std::numeric_limits<float>::max()))
+    throw Error("has NaN or infinite {}", what);
+}
+
 void validate(const Response& response) {
   std::visit([](const auto& held) { check_response(held); }, response);
 }
@@ -155,6 +158,11 @@ void validate(const Image& image) {
   const Grid& grid = image.grid;
   const std::size_t size = checked_size(grid.size[0], grid.size[1], grid.size[2], image.frames);
   if (image.values.size() != size) throw Error("has {} values for {} voxels", image.values.size(), size);
+  validate(grid);
+  check_finite(image.values);
+}
+
+void validate(const Grid& grid) {
   if (!std::ranges::all_of(grid.spacing_mm, is_spacing)) {
     throw Error("has a voxel spacing of {} x {} x {} mm", grid.spacing_mm[0], grid.spacing_mm[1],
                 grid.spacing_mm[2]);
@@ -164,7 +172,6 @@ void validate(const Image& image) {
       !(std::abs(dot(cross(grid.axes[0], grid.axes[1]), grid.axes[2])) > 0.1)) {
     throw Error("has no usable position or axes");
   }
-  check_finite(image.values, "values");
 }
 
 void validate(const Scan& scan) {

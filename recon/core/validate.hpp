@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
+#include <string_view>
 
 #include "recon/core/image.hpp"
 #include "recon/core/scan.hpp"
@@ -37,5 +39,9 @@ std::size_t checked_size(std::int64_t x, std::int64_t y, std::int64_t z, std::in
 void validate(const Scan& scan);
 void validate(const Image& image);
 void validate(const Response& response);
+
+/// The two halves of validating an image, for a reader that checks each slice while it is in the cache.
+void validate(const Grid& grid);
+void check_finite(std::span<const float> values, std::string_view what = "values");
 
 }  // namespace photopeak

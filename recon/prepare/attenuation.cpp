@@ -108,11 +108,7 @@ HounsfieldToMu conversion(const Ct& ct, const Plan& plan, const Photopeak& peak)
 
 Image mu_from_ct(const Ct& ct, const Plan& plan, const Photopeak& peak) {
   const HounsfieldToMu to_mu = conversion(ct, plan, peak);
-  const auto convert = [to_mu](std::span<float> values) {
-    const HounsfieldToMu local = to_mu;  // Which the stores below cannot alias.
-    for (float& value : values) value = local(value);
-  };
-  Image mu = resample(ct.hounsfield, plan.layout.modelled, {.extend_ends = true, .convert = convert});
+  Image mu = resample(ct.hounsfield, plan.layout.modelled, {.extend_ends = true, .convert = to_mu});
   const float air = densest_air * to_mu.water_per_cm;
   for (float& value : mu.values) value = value < air ? 0 : value;
   return mu;

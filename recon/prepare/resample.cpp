@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <optional>
+#include <span>
 
+#include "recon/core/values.hpp"
 #include "recon/prepare/parallel.hpp"
 
 namespace photopeak {
@@ -73,15 +76,10 @@ int long_axis(const Grid& grid) {
       grid.axes.begin());
 }
 
-/// sum += weight x convert(values)
-void add_scaled(std::span<const float> values, float weight, const ResampleOptions& options,
-                std::vector<float>& scratch, std::span<float> sum) {
-  if (options.convert) {
-    scratch.assign(values.begin(), values.end());
-    options.convert(scratch);
-    values = scratch;
-  }
-  for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += weight * values[i];
+/// sum += weight x convert(values). In one loop, the arithmetic hides the wait for a CT that no cache holds.
+template <class Convert = std::identity>
+void add_scaled(const float* values, float weight, std::span<float> sum, Convert convert = {}) {
+  for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += weight * convert(values[i]);
 }
 
 /// Averages along one source axis after another, starting with those whose lines are contiguous in memory.
@@ -97,23 +95,24 @@ Image resample_aligned(const Image& source, const Grid& target, const VoxelMap& 
       taps[axis].push_back(box_taps(map.origin[axis] + i * step, std::abs(step), size[axis], extend));
     }
   }
-  Image result = Image::zeros(target);
+  Image result{target, allocate_values(target.voxels())};
   for_each_index(static_cast<int>(taps[2].size()), [&](int k) {
     const std::size_t width = size[0];
     std::vector<float> plane(width * size[1]);
     std::vector<float> line(width);
-    std::vector<float> scratch;
     for (int z = taps[2][k].first; const float weight : taps[2][k].weights) {
-      for (int y = 0; y < size[1] && weight > 0; ++y) {
-        add_scaled({&source.values[source.grid.index(0, y, z)], width}, weight, options, scratch,
-                   {&plane[y * width], width});
+      const float* slice = &source.values[source.grid.index(0, 0, z++)];
+      if (weight <= 0) continue;
+      if (options.convert) {
+        add_scaled(slice, weight, plane, *options.convert);
+      } else {
+        add_scaled(slice, weight, plane);
       }
-      ++z;
     }
     for (std::size_t j = 0; j < taps[1].size(); ++j) {
       std::ranges::fill(line, 0.F);
       for (int y = taps[1][j].first; const float weight : taps[1][j].weights) {
-        add_scaled({&plane[y++ * width], width}, weight, {}, scratch, line);
+        add_scaled(&plane[y++ * width], weight, line);
       }
       float* out = &result.values[k * target_strides[paired[2]] + j * target_strides[paired[1]]];
       for (std::size_t i = 0; i < taps[0].size(); ++i) {
@@ -160,7 +159,7 @@ Image resample_oblique(const Image& source, const Grid& target, const VoxelMap& 
     }
     offsets = std::move(spread);
   }
-  Image result = Image::zeros(target);
+  Image result{target, allocate_values(target.voxels())};
   for_each_index(target.size[2], [&](int z) {
     for (int y = 0; y < target.size[1]; ++y) {
       for (int x = 0; x < target.size[0]; ++x) {
@@ -181,13 +180,13 @@ Image resample_oblique(const Image& source, const Grid& target, const VoxelMap& 
 
 Image resample(const Image& source, const Grid& target, const ResampleOptions& options) {
   if (!options.convert && source.frames == 1 && same_voxels(source.grid, target))
-    return {target, source.values};
+    return {target, copy_values(source.values)};
   const VoxelMap map(source.grid, target);
   if (const auto paired = map.pairing(target)) return resample_aligned(source, target, map, *paired, options);
   const int endless_axis = options.extend_ends ? long_axis(source.grid) : -1;
   if (!options.convert) return resample_oblique(source, target, map, endless_axis);
   Image converted = source;
-  options.convert(converted.values);
+  std::ranges::transform(converted.values, converted.values.begin(), *options.convert);
   return resample_oblique(converted, target, map, endless_axis);
 }
 

@@ -1,17 +1,17 @@
 #pragma once
 
-#include <functional>
-#include <span>
+#include <optional>
 
 #include "recon/core/image.hpp"
+#include "recon/physics/materials.hpp"
 
 namespace photopeak {
 
 struct ResampleOptions {
   /// Whether the source's first and last slices go on for ever along the patient, instead of giving way to 0.
   bool extend_ends = false;
-  /// Changes a run of source values in place before they are averaged.
-  std::function<void(std::span<float>)> convert;
+  /// Applied to each source value before they are averaged, since it is not linear.
+  std::optional<HounsfieldToMu> convert;
 };
 
 /// The first frame of `source` on another grid, by position in the patient. Each voxel is the mean of what it

@@ -105,6 +105,12 @@ TEST_F(Ct, RefusesSlicesOfAnotherFieldOfView) {
   expect_refused("field of view");
 }
 
+TEST_F(Ct, NamesASliceWhoseValuesOverflow) {
+  save_slices({0, 2});
+  save_slices({4}, [](const Builder& out) { out.put(DCM_RescaleSlope, "1e38"); });
+  expect_refusal(survey().ct_series.at(0).files[2], "infinite", [&] { (void)read(); });
+}
+
 TEST_F(Ct, NamesASliceThatIsCutOff) {
   save_slices({0, 2, 4});
   fs::resize_file(folder / "ct/997", fs::file_size(folder / "ct/997") - 4);
