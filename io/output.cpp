@@ -87,7 +87,7 @@ Format output_format(const fs::path& path, OutputKind kind) {
   const std::string_view known =
       kind == OutputKind::scan ? ".h5, .hs" : ".nii, .nii.gz, .nrrd, .mha, .h5, .hv, .dcm, .png, .tif, .tiff";
   const std::string extension = extension_of(path);
-  if (std::ranges::count(split(known, ","), extension) == 0) {
+  if (std::ranges::count(filled_pieces(known, ","), extension) == 0) {
     throw UsageError("{}: the extension of {} must be one of {}", path.string(),
                      kind == OutputKind::scan ? "a scan" : "an image", known);
   }

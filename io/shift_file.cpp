@@ -65,7 +65,7 @@ double number_in(const Cells& cells, const Header& header, std::size_t column) {
   constexpr std::string_view typeset_minus = "\u2212";
   if (text.starts_with(typeset_minus)) text.replace(0, typeset_minus.size(), "-");
   if (text.ends_with("mm")) text.resize(text.size() - 2);
-  const std::optional<double> number = parse_number(text);
+  const std::optional<double> number = to_number(trimmed(text));
   if (!number) throw Error("{} is '{}', which is not a number", column_names[column], printable(typed));
   if (column > 0 && std::abs(*number) > farthest_mm)
     throw Error("{} is {}, which is past the limit of {} mm", column_names[column], *number, farthest_mm);
@@ -93,7 +93,7 @@ Shifts parse(std::string_view text, std::size_t views) {
   std::vector<std::optional<Shift>> given(views);
   std::optional<Header> header;
   const bool has_line_feeds = text.find('\n') != std::string_view::npos;
-  for (int number = 0; const std::string_view line : photopeak::split(text, has_line_feeds ? "\n" : "\r")) {
+  for (int number = 0; const std::string_view line : split(text, has_line_feeds ? "\n" : "\r")) {
     ++number;
     try {
       if (header) read_row(line, *header, given);

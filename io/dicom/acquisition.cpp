@@ -6,6 +6,7 @@
 
 #include "io/support/text.hpp"
 #include "recon/core/error.hpp"
+#include "recon/core/words.hpp"
 
 namespace photopeak::io::dicom {
 namespace {
@@ -33,7 +34,7 @@ std::optional<double> hours_after_injection(const Item& drug, Scan& scan) {
   }
   const auto same_day =
       clock_of(format_date_time(*start).substr(0, 8), drug.text(DCM_RadiopharmaceuticalStartTime));
-  const bool is_placeholder = parse_number(drug.text(DCM_RadiopharmaceuticalStartTime)) == 0;
+  const bool is_placeholder = to_number(drug.text(DCM_RadiopharmaceuticalStartTime)) == 0;
   if (!same_day || is_placeholder || *same_day > *start ||
       !contains_ignoring_case(scan.acquisition.nuclide, "99m")) {
     return std::nullopt;
@@ -58,10 +59,10 @@ std::optional<double> parse_date_time(std::string_view text) {
   if (text.size() < 12 || text.find_first_not_of("0123456789.") != std::string_view::npos)
     return std::nullopt;
   const auto field = [&](std::size_t at, std::size_t length) {
-    return static_cast<int>(parse_number(text.substr(at, length)).value_or(0));
+    return static_cast<int>(to_number(text.substr(at, length)).value_or(0));
   };
   const chrono::year_month_day date = chrono::year(field(0, 4)) / field(4, 2) / field(6, 2);
-  const double seconds = parse_number(text.substr(12)).value_or(0);
+  const double seconds = to_number(text.substr(12)).value_or(0);
   if (!date.ok() || field(8, 2) > 23 || field(10, 2) > 59 || seconds > 61) return std::nullopt;
   return 86400.0 * chrono::sys_days(date).time_since_epoch().count() + 3600 * field(8, 2) +
          60 * field(10, 2) + seconds;

@@ -19,6 +19,7 @@
 #include "recon/core/error.hpp"
 #include "recon/core/validate.hpp"
 #include "recon/core/vec3.hpp"
+#include "recon/core/words.hpp"
 
 namespace photopeak::io::dicom {
 namespace {
@@ -103,8 +104,8 @@ std::string Item::text(const DcmTagKey& tag, std::size_t position) const {
 std::vector<double> Item::numbers(const DcmTagKey& tag) const {
   const std::string whole = whole_text(item_, tag);
   std::vector<double> values;
-  for (const std::string_view part : split(whole, "\\")) {
-    const std::optional<double> value = parse_number(part);
+  for (const std::string_view part : filled_pieces(whole, "\\")) {
+    const std::optional<double> value = to_number(part);
     if (!value) throw Error("its {} holds '{}', which is not a number", name_of(tag), printable(part));
     values.push_back(*value);
   }
@@ -117,12 +118,12 @@ std::optional<double> Item::number(const DcmTagKey& tag) const {
 }
 
 std::optional<double> Item::positive(const DcmTagKey& tag) const {
-  const std::optional<double> value = parse_number(text(tag));
+  const std::optional<double> value = to_number(text(tag));
   return value > 0 ? value : std::nullopt;
 }
 
 int Item::count(const DcmTagKey& tag, int fallback) const {
-  return static_cast<int>(std::clamp<double>(parse_number(text(tag)).value_or(fallback), 0, INT32_MAX));
+  return static_cast<int>(std::clamp<double>(to_number(text(tag)).value_or(fallback), 0, INT32_MAX));
 }
 
 std::string Item::digest_of(const DcmTagKey& tag) const {

@@ -110,7 +110,7 @@ Reader::Reader(const std::filesystem::path& path) {
 
 Handle Reader::find(const std::string& item) const {
   Handle object(H5Oopen(file_, "/", links_));
-  for (const std::string_view part : split(item, "/")) {
+  for (const std::string_view part : filled_pieces(item, "/")) {
     const std::string name(part);
     if (H5Iget_type(object) == H5I_GROUP && H5Lexists(object, name.c_str(), links_) > 0) {
       object = Handle(H5Oopen(object, name.c_str(), links_));

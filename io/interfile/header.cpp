@@ -7,6 +7,7 @@
 #include "io/interfile/interfile.hpp"
 #include "io/support/text.hpp"
 #include "recon/core/error.hpp"
+#include "recon/core/words.hpp"
 
 namespace photopeak::io::interfile {
 namespace {
@@ -64,8 +65,8 @@ std::string Keys::word(std::string_view key) const {
 
 std::vector<double> Keys::numbers(std::string_view key) const {
   std::vector<double> list;
-  for (const std::string_view part : split(text(key), "{}, \t")) {
-    const std::optional<double> value = parse_number(part);
+  for (const std::string_view part : filled_pieces(text(key), "{}, \t")) {
+    const std::optional<double> value = to_number(part);
     if (!value) throw Error("'{}' holds '{}', which is not a number", key, printable(part));
     list.push_back(*value);
   }
@@ -95,7 +96,7 @@ std::int64_t Keys::count(std::string_view key, std::optional<std::int64_t> fallb
 
 Header::Header(fs::path file) : path(std::move(file)), blocks(1) {
   const std::string text = header_text(InputFile(path));
-  for (std::string_view line : split(text, "\r\n")) {
+  for (std::string_view line : filled_pieces(text, "\r\n")) {
     const bool is_remark = line.starts_with(';');
     line.remove_prefix(is_remark ? 1 : 0);
     line = line.substr(0, line.find(';'));
@@ -158,7 +159,7 @@ fs::path Header::data_file() const {
 bool recognises(const InputFile& file) {
   const std::string start = file.text(0, 2048);
   const auto opens_header = [](std::string_view line) { return normalised(line).starts_with("interfile:="); };
-  return std::ranges::any_of(split(std::string_view(start).substr(0, start.find('\0')), "\r\n"),
+  return std::ranges::any_of(filled_pieces(std::string_view(start).substr(0, start.find('\0')), "\r\n"),
                              opens_header);
 }
 

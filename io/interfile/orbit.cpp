@@ -4,6 +4,7 @@
 
 #include "io/support/text.hpp"
 #include "recon/core/error.hpp"
+#include "recon/core/words.hpp"
 
 namespace photopeak::io::interfile {
 namespace {
@@ -70,8 +71,8 @@ double length_unit_mm(const Header& header) {
 std::vector<double> read_orbit_file(const Header& header, std::string_view name) {
   const std::string text = InputFile(header.companion(name, "orbit file")).text(0, 16 << 20);
   std::vector<double> radii;
-  for (const std::string_view line : split(text, "\r\n")) {
-    const std::optional<double> radius = parse_number(line.substr(0, line.find_first_of(" \t")));
+  for (const std::string_view line : filled_pieces(text, "\r\n")) {
+    const std::optional<double> radius = to_number(line.substr(0, line.find_first_of(" \t")));
     if (!radius)
       throw Error("its orbit file has the line '{}', which starts with no radius", printable(line));
     radii.push_back(10 * *radius);

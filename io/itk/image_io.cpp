@@ -25,6 +25,7 @@
 #include "recon/core/validate.hpp"
 #include "recon/core/values.hpp"
 #include "recon/core/vec3.hpp"
+#include "recon/core/words.hpp"
 
 namespace photopeak::io::itk_formats {
 namespace {
@@ -137,7 +138,7 @@ std::vector<float> to_grey(std::vector<float> values, std::size_t channels, bool
 
 bool is_placed(const ImageIO& io, Kind kind) {
   if (kind == Kind::nifti)
-    return parse_number(note_of(io, "qform_code")) > 0 || parse_number(note_of(io, "sform_code")) > 0;
+    return to_number(note_of(io, "qform_code")) > 0 || to_number(note_of(io, "sform_code")) > 0;
   return !is_picture(kind);
 }
 

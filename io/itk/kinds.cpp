@@ -114,7 +114,7 @@ bool raw_pixels_fit(const InputFile& file, std::string_view raw_line, std::strin
 Kind kind_of(const fs::path& path) {
   const std::string extension = extension_of(path);
   for (const Entry& entry : entries) {
-    if (std::ranges::count(split(entry.extensions, " "), extension) > 0) return entry.kind;
+    if (std::ranges::count(filled_pieces(entry.extensions, " "), extension) > 0) return entry.kind;
   }
   return Kind::none;
 }
@@ -127,7 +127,7 @@ bool has_signature(const fs::path& path, Kind kind) {
   if (kind == Kind::nifti) return NiftiHeader(path).valid();
   const std::string start = InputFile(path).text(0, 8192);
   if (kind == Kind::meta) return start.find("NDims") != std::string::npos;
-  return std::ranges::any_of(split(entry_of(kind).signatures, " "),
+  return std::ranges::any_of(filled_pieces(entry_of(kind).signatures, " "),
                              [&](std::string_view signature) { return start.starts_with(signature); });
 }
 

@@ -1,8 +1,8 @@
 #include "io/support/text.hpp"
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
+
+#include "recon/core/words.hpp"
 
 namespace photopeak::io {
 
@@ -21,14 +21,11 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(first, text.find_last_not_of(blanks) - first + 1);
 }
 
-std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
-  std::vector<std::string_view> parts;
-  while (!text.empty()) {
-    const std::size_t end = std::min(text.find_first_of(separators), text.size());
-    if (const std::string_view part = trimmed(text.substr(0, end)); !part.empty()) parts.push_back(part);
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
-  return parts;
+std::vector<std::string_view> filled_pieces(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> pieces = split(text, separators);
+  std::ranges::transform(pieces, pieces.begin(), trimmed);
+  std::erase(pieces, "");
+  return pieces;
 }
 
 bool contains_ignoring_case(std::string_view text, std::string_view part) {
@@ -40,16 +37,6 @@ std::string printable(std::string_view text) {
   std::string line(trimmed(text).substr(0, longest));
   std::ranges::replace_if(line, [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
   return line;
-}
-
-std::optional<double> parse_number(std::string_view text) {
-  text = trimmed(text);
-  if (text.starts_with('+')) text.remove_prefix(1);
-  double number = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || stop != text.data() + text.size() || !std::isfinite(number))
-    return std::nullopt;
-  return number;
 }
 
 }  // namespace photopeak::io

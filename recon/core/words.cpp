@@ -36,7 +36,9 @@ std::string squash(std::string_view text) {
 }
 
 std::optional<double> to_number(std::string_view text) {
-  while (text.starts_with(' ') || text.starts_with('+')) text.remove_prefix(1);
+  while (text.starts_with(' ')) text.remove_prefix(1);
+  // from_chars takes only a minus sign.
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   while (text.ends_with(' ')) text.remove_suffix(1);
   double value = 0;
   const auto [end, fault] = std::from_chars(text.begin(), text.end(), value);

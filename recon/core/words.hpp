@@ -15,7 +15,8 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
 /// Only the letters and digits, in lower case: "Tc-99m" and "TC 99M" are both "tc99m".
 std::string squash(std::string_view text);
 
-/// A finite number that is the whole of `text`, but for spaces around it.
+/// A finite number that is the whole of `text`, but for spaces around it. It has at most one sign, and reads
+/// the same in any locale.
 std::optional<double> to_number(std::string_view text);
 
 /// "1 view", "60 views".
