@@ -1,6 +1,4 @@
 // Whole runs on small DICOM exports, as scanners write them.
-#include <dcmtk/dcmdata/dcuid.h>
-
 #include <cmath>
 
 #include "tests/app/measures.hpp"
@@ -23,22 +21,16 @@ class Exports : public ProgramTest {
                int slices = 16) const {
     std::vector<std::uint16_t> pixels(24 * 24);
     for (int i = 0; i < 24 * 24; ++i)
-      pixels[i] = std::hypot(i % 24 - 11.5, std::floor(i / 24.0) - 11.5) < 8 ? 1000 : 0;
+      pixels[i] = std::hypot(i % 24 - 11.5, std::floor(i / 24.0) - 11.5) < 8 ? 1024 : 24;
     const Vec3 centre = two_heads.centre_mm();
     for (int z = 0; z < slices; ++z) {
-      save_dicom(folder / fmt::format("{}/{}", under, z), 24, 24, pixels, [&](const Builder& out) {
-        out.put(DCM_SOPClassUID, UID_CTImageStorage);
-        out.put(DCM_Modality, "CT");
-        out.put(DCM_SeriesInstanceUID, fmt::format("1.2.3.{}", series));
-        out.put(DCM_SeriesNumber, {1.0 * series});
-        out.put(DCM_FrameOfReferenceUID, frame);
-        out.put(DCM_KVP, "110");
-        out.put(DCM_PixelSpacing, {8, 8});
-        out.put(DCM_ImagePositionPatient, {centre[0] - 92, centre[1] - 92, centre[2] - 60 + 8 * z});
-        out.put(DCM_ImageOrientationPatient, {1, 0, 0, 0, 1, 0});
-        out.put(DCM_RescaleIntercept, "-1000");
-        out.put(DCM_RescaleSlope, "1");
-      });
+      const Vec3 corner_mm{centre[0] - 92, centre[1] - 92, centre[2] - 60 + 8 * z};
+      save_ct_slice(folder / under / std::to_string(z), 24, pixels, {8, 8}, corner_mm,
+                    [&](const Builder& out) {
+                      out.put(DCM_SeriesInstanceUID, fmt::format("1.2.3.{}", series));
+                      out.put(DCM_SeriesNumber, {1.0 * series});
+                      out.put(DCM_FrameOfReferenceUID, frame);
+                    });
     }
   }
 

@@ -60,21 +60,13 @@ class Fuzz : public testing::Test {
     std::vector<std::string> names;
     for (int z = 0; z < 4; ++z) {
       names.push_back(fmt::format("study/ct{}.dcm", z));
-      save_dicom(folder / names.back(), 6, 5, std::vector<std::uint16_t>(30, 1024), [&](const Builder& out) {
-        out.put(DCM_SOPClassUID, UID_CTImageStorage);
-        out.put(DCM_Modality, "CT");
-        out.put(DCM_ImageType, "ORIGINAL\\PRIMARY\\AXIAL");
-        out.put(DCM_StudyInstanceUID, "1.2.3.20240229.1");
-        out.put(DCM_SeriesInstanceUID, "1.2.3.4");
-        out.put(DCM_FrameOfReferenceUID, "1.2.3.20240229.2");
-        out.put(DCM_KVP, "120");
-        out.put(DCM_SliceThickness, "40");
-        out.put(DCM_PixelSpacing, {45, 40});
-        out.put(DCM_ImagePositionPatient, {-93, -102, 30.0 + 40 * z});
-        out.put(DCM_ImageOrientationPatient, {1, 0, 0, 0, 1, 0});
-        out.put(DCM_RescaleIntercept, "-1024");
-        out.put(DCM_RescaleSlope, "1");
-      });
+      const std::vector<std::uint16_t> water_pixels(30, 1024);
+      save_ct_slice(folder / names.back(), 6, water_pixels, {45, 40}, {-93, -102, 30.0 + 40 * z},
+                    [](const Builder& out) {
+                      out.put(DCM_ImageType, "ORIGINAL\\PRIMARY\\AXIAL");
+                      out.put(DCM_StudyInstanceUID, "1.2.3.20240229.1");
+                      out.put(DCM_SliceThickness, "40");
+                    });
     }
     return names;
   }

@@ -189,6 +189,23 @@ void save_dicom(const fs::path& path, int columns, int rows, const std::vector<s
   ASSERT_TRUE(file.saveFile(path.c_str(), syntax, EET_ExplicitLength).good());
 }
 
+void save_ct_slice(const fs::path& path, int columns, const std::vector<std::uint16_t>& pixels,
+                   std::array<double, 2> spacing_mm, const Vec3& corner_mm, const Change& change) {
+  save_dicom(path, columns, static_cast<int>(pixels.size()) / columns, pixels, [&](const Builder& out) {
+    out.put(DCM_SOPClassUID, UID_CTImageStorage);
+    out.put(DCM_Modality, "CT");
+    out.put(DCM_SeriesInstanceUID, "1.2.3.4");
+    out.put(DCM_FrameOfReferenceUID, "1.2.3.20240229.2");
+    out.put(DCM_KVP, "110");
+    out.put(DCM_PixelSpacing, {spacing_mm[0], spacing_mm[1]});
+    out.put(DCM_ImagePositionPatient, {corner_mm[0], corner_mm[1], corner_mm[2]});
+    out.put(DCM_ImageOrientationPatient, {1, 0, 0, 0, 1, 0});
+    out.put(DCM_RescaleIntercept, "-1024");
+    out.put(DCM_RescaleSlope, "1");
+    if (change) change(out);
+  });
+}
+
 void expect_blob_at(const Scan& scan, const Vec3& blob_mm) {
   const Detector& detector = scan.detector;
   const int views = static_cast<int>(scan.views.size());

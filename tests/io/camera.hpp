@@ -56,6 +56,11 @@ void remove(const Builder& item, const DcmTagKey& tag);
 void save_dicom(const fs::path& path, int columns, int rows, const std::vector<std::uint16_t>& pixels,
                 const Change& fill, E_TransferSyntax syntax = EXS_LittleEndianExplicit);
 
+/// An axial slice at 110 kVp, of series 1.2.3.4 in the camera's frame of reference. `pixels` are HU + 1024.
+/// `spacing_mm` is between rows, then between columns.
+void save_ct_slice(const fs::path& path, int columns, const std::vector<std::uint16_t>& pixels,
+                   std::array<double, 2> spacing_mm, const Vec3& corner_mm, const Change& change = {});
+
 /// Expects that every frame shows a blob at `blob_mm`, by the conventions of `Scan`, with the camera's
 /// counts.
 void expect_blob_at(const Scan& scan, const Vec3& blob_mm);

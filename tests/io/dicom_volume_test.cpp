@@ -1,5 +1,4 @@
 #include <dcmtk/dcmdata/dcitem.h>
-#include <dcmtk/dcmdata/dcuid.h>
 
 #include <algorithm>
 #include <cmath>
@@ -18,18 +17,9 @@ class Ct : public testing::Test {
     for (const double z : heights) {
       std::vector<std::uint16_t> pixels(12);
       for (int i = 0; i < 12; ++i) pixels[i] = i == 0 ? 4000 : std::lround(1024 + 10 * z + i % 4);
-      save_dicom(folder / fmt::format("ct/{}", --next_name), 4, 3, pixels, [&](const Builder& out) {
-        out.put(DCM_SOPClassUID, UID_CTImageStorage);
-        out.put(DCM_Modality, "CT");
-        out.put(DCM_SeriesInstanceUID, "1.2.3.4");
-        out.put(DCM_FrameOfReferenceUID, "1.2.3.20240229.2");
-        out.put(DCM_KVP, "110");
+      const fs::path path = folder / fmt::format("ct/{}", --next_name);
+      save_ct_slice(path, 4, pixels, {2, 1.5}, {-10, -20, z}, [&](const Builder& out) {
         out.put(DCM_SliceThickness, "7");
-        out.put(DCM_PixelSpacing, {2, 1.5});
-        out.put(DCM_ImagePositionPatient, {-10, -20, z});
-        out.put(DCM_ImageOrientationPatient, {1, 0, 0, 0, 1, 0});
-        out.put(DCM_RescaleIntercept, "-1024");
-        out.put(DCM_RescaleSlope, "1");
         out.view().get()->putAndInsertUint16(DcmTag(DCM_PixelPaddingValue, EVR_US), 4000);
         if (change) change(out);
       });
