@@ -1,15 +1,23 @@
 #include "io/output.hpp"
 
+#include <hdf5.h>
 #include <sys/resource.h>
 
 #include <algorithm>
 #include <cmath>
 #include <csignal>
+#include <optional>
 #include <random>
 #include <thread>
 
 #include "io/checksum.hpp"
 #include "tests/io/samples.hpp"
+
+// LeakSanitizer's switches, which are null in a program without it.
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" [[gnu::weak]] void __lsan_disable();
+extern "C" [[gnu::weak]] void __lsan_enable();
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 namespace photopeak::test {
 namespace {
@@ -32,6 +40,18 @@ class SmallDisk {
  private:
   void (*handler_)(int);
   rlimit before_{};
+};
+
+/// HDF5 leaks a file that a full disk keeps from closing. What is allocated while this lives is not reported.
+class Hdf5MayLeak {
+ public:
+  Hdf5MayLeak() {
+    H5garbage_collect();  // Or the file would reuse blocks from before.
+    if (__lsan_disable != nullptr) __lsan_disable();
+  }
+  ~Hdf5MayLeak() {
+    if (__lsan_enable != nullptr) __lsan_enable();
+  }
 };
 
 Image noise(std::array<int, 3> size) {
@@ -171,6 +191,8 @@ TEST_F(Files, AFullDiskIsReportedAndHarmsNoEarlierResult) {
     // The random UIDs in a DICOM file vary a little in length.
     for (const std::size_t room : {whole / 2, whole - (extension == ".dcm" ? 30 : 1)}) {
       expect_refusal(extension == ".hv" ? named(".v") : path, "cannot be written", [&] {
+        std::optional<Hdf5MayLeak> excused;
+        if (extension == ".h5") excused.emplace();
         const SmallDisk disk(room);
         io::write_image(path, image, notes);
       });

@@ -2,9 +2,9 @@
 
 #include <cstdlib>
 
-/// HDF5 leaks a file that a full disk keeps from closing, and ITK a stream for a data file that is missing.
+/// ITK leaks a stream for a data file that is missing.
 extern "C" const char* __lsan_default_suppressions() {  // NOLINT(bugprone-reserved-identifier,readability-*)
-  return "leak:libhdf5\nleak:MetaImage::ReadStream\n";
+  return "leak:MetaImage::ReadStream\n";
 }
 
 int main(int argc, char** argv) {
