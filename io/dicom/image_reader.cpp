@@ -8,7 +8,6 @@
 #include "io/support/text.hpp"
 #include "recon/core/error.hpp"
 #include "recon/core/validate.hpp"
-#include "recon/core/values.hpp"
 #include "recon/core/vec3.hpp"
 
 namespace photopeak::io::dicom {

@@ -8,7 +8,6 @@
 #include "io/support/scan_fields.hpp"
 #include "recon/core/error.hpp"
 #include "recon/core/validate.hpp"
-#include "recon/core/values.hpp"
 
 namespace photopeak::io::dicom {
 namespace {

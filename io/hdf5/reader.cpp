@@ -7,7 +7,6 @@
 #include "io/support/pixels.hpp"
 #include "io/support/text.hpp"
 #include "recon/core/error.hpp"
-#include "recon/core/values.hpp"
 
 namespace photopeak::io::hdf5 {
 namespace {

@@ -9,7 +9,6 @@
 #include "io/support/text.hpp"
 #include "recon/core/error.hpp"
 #include "recon/core/validate.hpp"
-#include "recon/core/values.hpp"
 
 namespace photopeak::io::interfile {
 namespace {

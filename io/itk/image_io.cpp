@@ -23,7 +23,6 @@
 #include "io/support/text.hpp"
 #include "recon/core/error.hpp"
 #include "recon/core/validate.hpp"
-#include "recon/core/values.hpp"
 #include "recon/core/vec3.hpp"
 #include "recon/core/words.hpp"
 

@@ -1,12 +1,14 @@
 #include "io/support/pixels.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <memory>
 
 #include "recon/core/error.hpp"
-#include "recon/core/values.hpp"
 
 namespace photopeak::io {
 namespace {
@@ -45,6 +47,19 @@ T narrowed(float value) {
 
 std::size_t bytes_of(PixelType type) {
   return with_type(type, [](auto zero) { return sizeof zero; });
+}
+
+std::vector<float> allocate_values(std::size_t count) {
+  constexpr std::size_t huge_page = 2 << 20;
+  std::vector<float> values;
+  values.reserve(count);
+  void* start = values.data();
+  std::size_t bytes = count * sizeof(float);
+  if (std::align(huge_page, huge_page, start, bytes) != nullptr) {
+    madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+  }
+  values.resize(count);
+  return values;
 }
 
 void decode(const char* bytes, PixelType type, std::span<float> values) {

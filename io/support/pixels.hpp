@@ -11,6 +11,9 @@ namespace photopeak::io {
 
 std::size_t bytes_of(PixelType type);
 
+/// `count` zeros, in huge pages where the system has them: page faults would cost more than reading does.
+std::vector<float> allocate_values(std::size_t count);
+
 /// Converts `values.size()` pixels in this machine's byte order.
 void decode(const char* bytes, PixelType type, std::span<float> values);
 /// Rounds and clamps to an integer type.

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "recon/core/error.hpp"
-#include "recon/core/values.hpp"
 
 namespace photopeak {
 namespace {
@@ -55,7 +54,7 @@ Buffer<float> Backend::packed(std::span<const float> host, const Layout& layout,
 }
 
 std::vector<float> Backend::unpacked(const Buffer<float>& device, const Layout& layout) {
-  std::vector<float> host = allocate_values(layout.host_size());
+  std::vector<float> host(layout.host_size());
   unpack(device, layout, host);
   return host;
 }

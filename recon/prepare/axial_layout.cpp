@@ -6,7 +6,6 @@
 #include <numbers>
 
 #include "recon/core/error.hpp"
-#include "recon/core/values.hpp"
 
 namespace photopeak {
 namespace {
@@ -130,7 +129,8 @@ AxialLayout lay_out(std::span<const Scan> scans, std::span<const std::vector<Liv
 
 Image AxialLayout::to_written(const Image& image) const {
   const std::size_t slice = written.index(0, 0, 1);
-  Image result{written, reserve_values(image.frames * written.voxels()), image.frames};
+  Image result{.grid = written, .frames = image.frames};
+  result.values.reserve(image.frames * written.voxels());
   for (int frame = 0; frame < image.frames; ++frame) {
     for (int z = 0; z < written.size[2]; ++z) {
       if (live[z]) {

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "recon/core/values.hpp"
 #include "recon/prepare/attenuation.hpp"
 #include "recon/prepare/custom.hpp"
 #include "recon/prepare/parallel.hpp"
@@ -26,8 +25,8 @@ Measurement measure(const Study& study, const Plan& plan, const Photopeak& peak,
   const Detector& detector = study.scans.front().detector;
   const std::size_t pixels = detector.pixels();
   const bool stored = plan.scatter == ScatterSource::stored;
-  Measurement measurement{.counts = allocate_values(plan.views.size() * pixels)};
-  if (stored || !peak.sides.empty()) measurement.additive = allocate_values(measurement.counts.size());
+  Measurement measurement{.counts = std::vector<float>(plan.views.size() * pixels)};
+  if (stored || !peak.sides.empty()) measurement.additive.resize(measurement.counts.size());
 
   std::size_t first_view = 0;
   for (std::size_t bed = 0; bed < study.scans.size(); ++bed) {

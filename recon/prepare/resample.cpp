@@ -6,7 +6,6 @@
 #include <optional>
 #include <span>
 
-#include "recon/core/values.hpp"
 #include "recon/prepare/parallel.hpp"
 
 namespace photopeak {
@@ -95,7 +94,7 @@ Image resample_aligned(const Image& source, const Grid& target, const VoxelMap& 
       taps[axis].push_back(box_taps(map.origin[axis] + i * step, std::abs(step), size[axis], extend));
     }
   }
-  Image result{target, allocate_values(target.voxels())};
+  Image result = Image::zeros(target);
   for_each_index(static_cast<int>(taps[2].size()), [&](int k) {
     const std::size_t width = size[0];
     std::vector<float> plane(width * size[1]);
@@ -159,7 +158,7 @@ Image resample_oblique(const Image& source, const Grid& target, const VoxelMap& 
     }
     offsets = std::move(spread);
   }
-  Image result{target, allocate_values(target.voxels())};
+  Image result = Image::zeros(target);
   for_each_index(target.size[2], [&](int z) {
     for (int y = 0; y < target.size[1]; ++y) {
       for (int x = 0; x < target.size[0]; ++x) {
@@ -180,7 +179,7 @@ Image resample_oblique(const Image& source, const Grid& target, const VoxelMap& 
 
 Image resample(const Image& source, const Grid& target, const ResampleOptions& options) {
   if (!options.convert && source.frames == 1 && same_voxels(source.grid, target))
-    return {target, copy_values(source.values)};
+    return {target, source.values};
   const VoxelMap map(source.grid, target);
   if (const auto paired = map.pairing(target)) return resample_aligned(source, target, map, *paired, options);
   const int endless_axis = options.extend_ends ? long_axis(source.grid) : -1;
