@@ -60,7 +60,7 @@ class CudaBackend final : public Backend {
     op::Sums* const first = partial_sums(reductions.size() * most_partial_sums);
     std::vector<std::span<const op::Sums>> parts;
     for (op::Sums* next = first; const op::Reduction& reduction : reductions) {
-      next += parts.emplace_back(next, gpu::reduce(stream_, reduction, next)).size();
+      next += parts.emplace_back(next, gpu::reduce(stream_, reduction, next == first, next)).size();
     }
     stream_.wait();
     std::vector<op::Sums> results(parts.size());

@@ -6,6 +6,10 @@
 
 namespace photopeak::gpu {
 
+/// For a block: what it gets without asking, and what every card from Turing on can give.
+inline constexpr int usual_shared_bytes = 48 * 1024;
+inline constexpr int most_shared_bytes = 64 * 1024;
+
 struct Shape {
   dim3 blocks;
   dim3 threads;
@@ -31,12 +35,17 @@ __device__ __forceinline__ void let_next_kernel_start() {
 template <class... Parameters, class... Arguments>
 void launch(const Stream& stream, void (*kernel)(Parameters...), const Shape& shape,
             const Arguments&... arguments) {
+  const cudaStream_t handle = stream.handle();
+  if (shape.shared_bytes > usual_shared_bytes) {
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most_shared_bytes),
+          "asking for shared memory");
+  }
   cudaLaunchAttribute overlap{.id = cudaLaunchAttributeProgrammaticStreamSerialization};
   overlap.val.programmaticStreamSerializationAllowed = 1;
   const cudaLaunchConfig_t config{.gridDim = shape.blocks,
                                   .blockDim = shape.threads,
                                   .dynamicSmemBytes = shape.shared_bytes,
-                                  .stream = stream.handle(),
+                                  .stream = handle,
                                   .attrs = &overlap,
                                   .numAttrs = stream.overlaps_launches() ? 1U : 0U};
   check(cudaLaunchKernelEx(&config, kernel, arguments...), "starting a kernel");

@@ -7,7 +7,10 @@ namespace {
 
 constexpr int tile = 32;
 constexpr int tile_passes = 4;
-constexpr int block_threads = 256;
+/// Each block's sums cross the bus on their own, so blocks are few and large.
+constexpr int sum_threads = 512;
+/// The terms whose loads are in flight together.
+constexpr int sum_stride = 8;
 
 /// Turns a tile of a plane through shared memory, so that both sides are read or written along their rows.
 template <bool packing>
@@ -45,29 +48,27 @@ Shape tiles_of(const Layout& layout) {
           dim3(tile, tile / tile_passes)};
 }
 
-/// Visits this block's share of the planes, as a plane and an index from its start.
-template <class Visit>
+/// Visits this block's share of the planes, as a plane and an index from its start. A visit covers `each`
+/// values that are a block's width apart.
+template <int each = 1, class Visit>
 __device__ void for_each_in_plane(const Layout& layout, Visit visit) {
   const unsigned values = layout.width * layout.pitch;
+  const unsigned of_block = each * blockDim.x;
   for (int plane = blockIdx.y; plane < layout.planes; plane += gridDim.y) {
-    for (unsigned i = blockIdx.x * blockDim.x + threadIdx.x; i < values; i += gridDim.x * blockDim.x)
+    for (unsigned i = blockIdx.x * of_block + threadIdx.x; i < values; i += gridDim.x * of_block)
       visit(plane, i);
   }
 }
 
-/// The same as indices into the buffer, padding left out.
-template <class Visit>
-__device__ void for_each_index(const Layout& layout, Visit visit) {
-  const bool padded = layout.depth < layout.pitch;
-  for_each_in_plane(layout, [&](int plane, unsigned i) {
-    if (!padded || i % layout.pitch < layout.depth) visit(layout.index(plane, 0) + i);
-  });
+__device__ bool is_padding(const Layout& layout, unsigned index_in_plane) {
+  return layout.depth < layout.pitch && index_in_plane % layout.pitch >= layout.depth;
 }
 
-Shape spread_over(const Layout& layout, int most_blocks) {
+Shape spread_over(const Layout& layout, int most_blocks, int threads, int each = 1) {
   const int planes = std::min(layout.planes, most_blocks);
-  const int per_plane = std::min(divide_up(layout.width * layout.pitch, block_threads), most_blocks / planes);
-  return {dim3(per_plane, planes), block_threads};
+  const int per_plane =
+      std::min(divide_up(layout.width * layout.pitch, each * threads), most_blocks / planes);
+  return {dim3(per_plane, planes), dim3(threads)};
 }
 
 template <class Operation>
@@ -83,17 +84,42 @@ __global__ void run_all(Operation operation, Layout layout) {
       if (operation.around.links[index] != 0) operation.template run<1>(index);
     });
   } else {
-    for_each_index(layout, operation);
+    for_each_in_plane(layout, [&](int plane, unsigned i) {
+      if (!is_padding(layout, i)) operation(layout.index(plane, 0) + i);
+    });
   }
 }
 
+/// The reductions of one call depend only on what came before the `first` of them, so they run side by side.
 template <class Term>
-__global__ void sum_all(Term term, Layout layout, op::Sums* partial_sums) {
-  wait_for_earlier_kernels();
+__global__ void __launch_bounds__(sum_threads, 2)
+    sum_all(Term term, Layout layout, bool first, op::Sums* partial_sums) {
+  if (first) wait_for_earlier_kernels();
+  let_next_kernel_start();
   op::Sums sums;
-  for_each_index(layout, [&](std::size_t i) { sums += term(i); });
+  for_each_in_plane<sum_stride>(layout, [&](int plane, unsigned first_in_plane) {
+    // A place that is passed over reads the plane's first value, so that no load hides behind a branch.
+    bool counted[sum_stride];
+    std::size_t index[sum_stride];
+#pragma unroll
+    for (int k = 0; k < sum_stride; ++k) {
+      const unsigned i = first_in_plane + k * blockDim.x;
+      counted[k] = i < layout.width * layout.pitch && !is_padding(layout, i);
+      index[k] = layout.index(plane, 0) + (counted[k] ? i : 0);
+    }
+#pragma unroll
+    for (int k = 0; k < sum_stride; ++k) {
+      const op::Sums terms = term(index[k]);
+      sums += counted[k] ? terms : op::Sums{};
+    }
+#pragma unroll
+    for (int k = 0; k < sum_stride; ++k) {
+      if (counted[k]) op::settle(term, index[k]);
+    }
+  });
   sums = {block_sum(sums.first), block_sum(sums.second)};
   if (threadIdx.x == 0) partial_sums[blockIdx.y * gridDim.x + blockIdx.x] = sums;
+  wait_for_earlier_kernels();
 }
 
 __global__ void probe() {}
@@ -119,16 +145,16 @@ void run(const Stream& stream, const op::Elementwise& operation, const Layout& l
   constexpr int most_blocks = 16384;
   std::visit(
       [&]<class Operation>(const Operation& held) {
-        launch(stream, run_all<Operation>, spread_over(layout, most_blocks), held, layout);
+        launch(stream, run_all<Operation>, spread_over(layout, most_blocks, 256), held, layout);
       },
       operation);
 }
 
-int reduce(const Stream& stream, const op::Reduction& reduction, op::Sums* partial_sums) {
-  const Shape shape = spread_over(reduction.layout, most_partial_sums);
+int reduce(const Stream& stream, const op::Reduction& reduction, bool first, op::Sums* partial_sums) {
+  const Shape shape = spread_over(reduction.layout, most_partial_sums, sum_threads, sum_stride);
   std::visit(
       [&]<class Term>(const Term& term) {
-        launch(stream, sum_all<Term>, shape, term, reduction.layout, partial_sums);
+        launch(stream, sum_all<Term>, shape, term, reduction.layout, first, partial_sums);
       },
       reduction.term);
   return static_cast<int>(shape.blocks.x * shape.blocks.y);

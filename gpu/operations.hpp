@@ -11,9 +11,10 @@ void unpack(const Stream& stream, const float* packed, const Layout& layout, flo
 
 void run(const Stream& stream, const op::Elementwise& operation, const Layout& layout);
 
-inline constexpr int most_partial_sums = 1024;
+inline constexpr int most_partial_sums = 256;
 
-/// Leaves a few partial sums, to be added in order, and returns how many.
-int reduce(const Stream& stream, const op::Reduction& reduction, op::Sums* partial_sums);
+/// Leaves a few partial sums, to be added in order, and returns how many. Reductions that follow the
+/// `first` of a series may overtake it.
+int reduce(const Stream& stream, const op::Reduction& reduction, bool first, op::Sums* partial_sums);
 
 }  // namespace photopeak::gpu

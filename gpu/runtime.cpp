@@ -20,6 +20,8 @@ Stream::Stream(int ordinal) : ordinal_(ordinal) {
   int architecture = 0;
   check(compiled_architecture(architecture), "loading the kernels");
   overlaps_launches_ = architecture >= 90;
+  check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, ordinal),
+        "opening the card");
 
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;

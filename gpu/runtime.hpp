@@ -28,12 +28,14 @@ class Stream {
 
   /// Whether a kernel may start before the one ahead of it has ended. See `launch`.
   [[nodiscard]] bool overlaps_launches() const { return overlaps_launches_; }
+  [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
 
  private:
   int ordinal_;
   cudaStream_t stream_ = nullptr;
   cudaMemPool_t pool_ = nullptr;
   bool overlaps_launches_ = false;
+  int multiprocessors_ = 0;
 };
 
 /// The virtual architecture, such as 90, of the code that the current card runs; or why it can run none.

@@ -1,8 +1,8 @@
 // The collimator's blur between the layers and the detector, with the ratio of each bin.
 //
-// A block makes a patch of neighbouring lines of one view, and each of its warps takes some of the knots. A
-// warp blurs across the lines into shared memory, and from there along z. Filters come in whole quads of
-// taps, so that each value that is loaded serves four outputs.
+// A *crew* of warps makes a patch of neighbouring lines of one view, and each of its warps takes some of the
+// knots. A warp blurs across the lines into shared memory, and from there along z. Filters come in whole
+// quads of taps, so that each value that is loaded serves four outputs. A block is [crew][warp].
 
 #include <algorithm>
 #include <bit>
@@ -17,9 +17,7 @@ namespace {
 using spect::Batch;
 using spect::Filter;
 
-constexpr int most_warps = 6;
-/// The lines that a thread blurs at once.
-constexpr int group = 4;
+constexpr int most_warps = 12;
 
 /// One direction of the blur, and how it is dealt out.
 struct Pass {
@@ -32,7 +30,10 @@ struct Pass {
   int patch_quads;
   int window_quads;  ///< The quads of a line that its patch depends on.
   int lanes;         ///< The threads along a group of lines. In a thin stack a warp takes several groups.
-  int patch_lines;
+  int group = 4;     ///< The lines that a thread blurs at once.
+  int patch_lines = 0;
+  int warp_quads = 0;  ///< Of shared memory.
+  Shape shape;
 
   Pass(const Batch& batch, const spect::Blur& filters, int lines_in, int depth_in, int lines_out,
        int depth_out)
@@ -45,32 +46,42 @@ struct Pass {
         patch_quads(std::min(out_quads, 128)),
         window_quads(patch_quads + filters.most_axial_taps / 4),
         lanes(static_cast<int>(
-            std::bit_ceil<unsigned>(std::clamp(window_quads / 4, std::min(patch_quads, 32), 32)))),
-        patch_lines(32 / lanes * group) {}
+            std::bit_ceil<unsigned>(std::clamp(window_quads / 4, std::min(patch_quads, 32), 32)))) {}
 
-  /// With room in shared memory for each warp's windows, and for `patches` of its own.
-  [[nodiscard]] Shape shape(const Batch& batch, int patches) const {
-    const int warp_bytes =
-        patch_lines * (window_quads + patches * patch_quads) * static_cast<int>(sizeof(Quad));
-    const int warps = std::min({knots, most_warps, 47 * 1024 / warp_bytes});
-    return {dim3(divide_up(out_lines, patch_lines), batch.count), dim3(32 * warps),
-            static_cast<std::size_t>(warps * warp_bytes)};
+  /// With room in shared memory for each warp's windows, and for `patches` of its own. Little work is spread
+  /// thinly. Of much, a block takes two patches, which read mostly the same lines.
+  void deal(const Batch& batch, int multiprocessors, int patches) {
+    const int full_patches = batch.count_in_subset * divide_up(out_lines, 32 / lanes * group);
+    if (4 * full_patches < 3 * multiprocessors) group = 1;
+    patch_lines = 32 / lanes * group;
+    warp_quads = patch_lines * (window_quads + patches * patch_quads);
+    const int block_warps = std::min<int>(most_warps, most_shared_bytes / (warp_quads * sizeof(Quad)));
+    const int crews = full_patches >= 2 * multiprocessors && block_warps == most_warps ? 2 : 1;
+    const int warps = std::min(knots, block_warps / crews);
+    shape = {dim3(divide_up(out_lines, crews * patch_lines), batch.count), dim3(32 * warps, crews),
+             crews * warps * warp_quads * sizeof(Quad)};
   }
 };
 
 /// A thread's part in a `Pass`.
+template <int group>
 class Worker {
  public:
-  __device__ Worker(const Pass& pass, int first_quad, Quad* shared)
+  __device__ Worker(const Pass& pass, int first_quad)
       : pass_(pass),
         first_quad_(first_quad),
         lane_(threadIdx.x & (pass.lanes - 1)),
         line_((threadIdx.x % 32 - lane_) * pass.patch_lines / 32),
-        windows_(shared + (threadIdx.x / 32 * pass.patch_lines + line_) * pass.window_quads) {}
+        windows_(room_of(threadIdx.x / 32) + line_ * pass.window_quads) {}
 
-  __device__ int first_line() const { return blockIdx.x * pass_.patch_lines; }
+  __device__ int first_line() const { return (blockIdx.x * blockDim.y + threadIdx.y) * pass_.patch_lines; }
   __device__ int lines() const { return min(pass_.patch_lines, pass_.out_lines - first_line()); }
   __device__ int line_quads() const { return min(pass_.patch_quads, pass_.out_quads - first_quad_); }
+
+  /// In the patch that a warp of this crew has to itself.
+  __device__ Quad& patch_of(int warp, int line, int quad) const {
+    return room_of(warp)[pass_.patch_lines * pass_.window_quads + line * pass_.patch_quads + quad];
+  }
 
   /// Blurs `in`, which is [knot][line][quad], at each of this warp's knots. `emit` gets the knot, whether it
   /// is the warp's first, a line and quad of the patch, and the value there.
@@ -97,6 +108,11 @@ class Worker {
   }
 
  private:
+  __device__ Quad* room_of(int warp) const {
+    extern __shared__ Quad shared[];
+    return shared + (threadIdx.y * (blockDim.x / 32) + warp) * pass_.warp_quads;
+  }
+
   /// With `count` quads from `start` on of the group's lines blurred across, and zeros beyond the lines'
   /// ends.
   __device__ __forceinline__ void fill_windows(const Quad* in, const Filter lateral, int start,
@@ -108,32 +124,41 @@ class Worker {
       for (int line = 0; line < group; ++line)
         windows_[line * pass_.window_quads + (i < begin ? i : i + end - begin)] = {};
     }
+    const int first = first_line() + line_ + lateral.start;
+    const bool at_edge = pass_.lanes < 32 || first < 0 || first + lateral.count + group - 1 > pass_.in_lines;
     for (int quad = begin + lane_; quad < end; quad += pass_.lanes) {
       Quad sums[group] = {};
-      blur_across({in + start + quad, pass_.in_quads}, lateral, sums);
+      at_edge ? blur_across<true>(in + start + quad, first, lateral, sums)
+              : blur_across<false>(in + start + quad, first, lateral, sums);
 #pragma unroll
       for (int line = 0; line < group; ++line) windows_[line * pass_.window_quads + quad] = sums[line];
     }
   }
 
-  __device__ __forceinline__ void blur_across(const Lines<const Quad> in, const Filter filter,
+  /// From `line` of `in` on.
+  template <bool at_edge>
+  __device__ __forceinline__ void blur_across(const Quad* in, int line, const Filter filter,
                                               Quad (&sums)[group]) const {
-    int line = first_line() + line_ + filter.start;
+    in = offset(in, line * pass_.in_quads);
     const auto next = [&] {
-      return static_cast<unsigned>(line++) < pass_.in_lines ? in.cached(line - 1) : Quad{};
+      const Quad value = !at_edge || static_cast<unsigned>(line++) < pass_.in_lines ? __ldg(in) : Quad{};
+      in = offset(in, pass_.in_quads);
+      return value;
     };
     const Quad* taps = quads(pass_.blur.taps + filter.first_tap);
-    Quad values[2 * group - 1] = {next(), next(), next()};
+    Quad values[group + 3];
+#pragma unroll
+    for (int i = 0; i < group - 1; ++i) values[i] = next();
 #pragma unroll 2
     for (int k = 0; k < filter.count >> 2; ++k) {
       const Quad tap = __ldg(taps + k);
 #pragma unroll
-      for (int i = group - 1; i < 2 * group - 1; ++i) values[i] = next();
+      for (int i = group - 1; i < group + 3; ++i) values[i] = next();
 #pragma unroll
       for (int i = 0; i < group; ++i)
         sums[i] = weighted(tap, values[i], values[i + 1], values[i + 2], values[i + 3], sums[i]);
 #pragma unroll
-      for (int i = 0; i < group - 1; ++i) values[i] = values[i + group];
+      for (int i = 0; i < group - 1; ++i) values[i] = values[i + 4];
     }
   }
 
@@ -165,54 +190,62 @@ class Worker {
   Quad* windows_;
 };
 
-__global__ void __launch_bounds__(32 * most_warps, 4)
-    to_detector_kernel(Batch batch, Pass pass, BinRule rule, float* projections) {
-  extern __shared__ Quad shared[];
-  wait_for_earlier_kernels();
-  const int warps = blockDim.x / 32;
-  const int patch_size = pass.patch_lines * pass.patch_quads;
-  Quad* patches = shared + warps * pass.patch_lines * pass.window_quads;
-  const int first_line =
-      batch.projections.line(batch.views[blockIdx.y].stored, blockIdx.x * pass.patch_lines);
-
-  double log_likelihood = 0;
-  for (int first_quad = 0; first_quad < pass.out_quads; first_quad += pass.patch_quads) {
-    const Worker worker(pass, first_quad, shared);
-    if (first_quad > 0) __syncthreads();
-    worker.blur(quads(batch.layers) + batch.layer_line(blockIdx.y, 0, 0) * pass.in_quads,
-                batch.bins * pass.in_quads, [&](int /*knot*/, bool first, int line, int quad, Quad value) {
-                  Quad& sum = patches[threadIdx.x / 32 * patch_size + line * pass.patch_quads + quad];
-                  sum = first ? value : sum + value;
-                });
-    __syncthreads();
-    for (int i = threadIdx.x; i < worker.lines() * worker.line_quads(); i += blockDim.x) {
-      const int line = i / worker.line_quads();
-      const int quad = i % worker.line_quads();
+/// Adds up the crew's patches and applies the rule. Each line's log-likelihood goes into its own slot.
+template <int group>
+__device__ __forceinline__ void finish_patch(const Pass& pass, const Worker<group>& worker, int first_line,
+                                             int first_quad, const BinRule& rule, float* projections) {
+  const int lane_bits = __ffs(pass.lanes) - 1;
+  const int lane = threadIdx.x & (pass.lanes - 1);
+  for (int line = threadIdx.x >> lane_bits; line < pass.patch_lines; line += blockDim.x >> lane_bits) {
+    const bool inside = line < worker.lines();
+    double log_likelihood = 0;
+    for (int quad = lane; inside && quad < worker.line_quads(); quad += pass.lanes) {
       Quad sum{};
-      for (int warp = 0; warp < warps; ++warp)
-        sum = sum + patches[warp * patch_size + line * pass.patch_quads + quad];
+      for (int warp = 0; warp < blockDim.x / 32; ++warp) sum = sum + worker.patch_of(warp, line, quad);
       const std::size_t index =
           static_cast<std::size_t>(first_line + line) * pass.out_quads + first_quad + quad;
       quads(projections)[index] = ruled(rule, sum, index, log_likelihood);
     }
+    if (rule.counts == nullptr) continue;
+    for (int distance = pass.lanes / 2; distance > 0; distance /= 2)
+      log_likelihood += __shfl_down_sync(~0U, log_likelihood, distance);
+    if (lane > 0 || !inside) continue;
+    double& slot = rule.log_likelihood[first_line + line];
+    slot = first_quad > 0 ? slot + log_likelihood : log_likelihood;
   }
-  if (rule.counts == nullptr) return;
-  log_likelihood = block_sum(log_likelihood);
-  if (threadIdx.x == 0) rule.log_likelihood[first_line] = log_likelihood;
 }
 
-__global__ void __launch_bounds__(32 * most_warps, 4)
+template <int group>
+__global__ void __launch_bounds__(32 * most_warps, 2)
+    to_detector_kernel(Batch batch, Pass pass, BinRule rule, float* projections) {
+  wait_for_earlier_kernels();
+  const int view = batch.views[blockIdx.y].stored;
+  for (int first_quad = 0; first_quad < pass.out_quads; first_quad += pass.patch_quads) {
+    const Worker<group> worker(pass, first_quad);
+    if (first_quad > 0) __syncthreads();
+    worker.blur(quads(batch.layers) + batch.layer_line(blockIdx.y, 0, 0) * pass.in_quads,
+                batch.bins * pass.in_quads, [&](int /*knot*/, bool first, int line, int quad, Quad value) {
+                  Quad& sum = worker.patch_of(threadIdx.x / 32, line, quad);
+                  sum = first ? value : sum + value;
+                });
+    __syncthreads();
+    finish_patch(pass, worker, batch.projections.line(view, worker.first_line()), first_quad, rule,
+                 projections);
+  }
+}
+
+template <int group>
+__global__ void __launch_bounds__(32 * most_warps, 2)
     to_layers_kernel(Batch batch, Pass pass, const float* projections) {
-  extern __shared__ Quad shared[];
   wait_for_earlier_kernels();
   let_next_kernel_start();
   for (int first_quad = 0; first_quad < pass.out_quads; first_quad += pass.patch_quads) {
-    const Worker worker(pass, first_quad, shared);
-    const Lines<Quad> layers(quads(batch.layers) + first_quad, pass.out_quads);
+    const Worker<group> worker(pass, first_quad);
     worker.blur(quads(projections + batch.projections.index(batch.views[blockIdx.y].stored, 0)), 0,
                 [&](int knot, bool /*first*/, int line, int quad, Quad value) {
                   if (line >= worker.lines()) return;
-                  layers.at(batch.layer_line(blockIdx.y, knot, worker.first_line() + line))[quad] = value;
+                  const int layer_line = batch.layer_line(blockIdx.y, knot, worker.first_line() + line);
+                  *offset(quads(batch.layers), layer_line * pass.out_quads + first_quad + quad) = value;
                 });
   }
 }
@@ -221,14 +254,18 @@ __global__ void __launch_bounds__(32 * most_warps, 4)
 
 void blur_to_detector(const Stream& stream, const Batch& batch, const BinRule& rule, float* projections) {
   const Layout& detector = batch.projections;
-  const Pass pass(batch, batch.to_detector, batch.bins, batch.depth, detector.width, detector.pitch);
-  launch(stream, to_detector_kernel, pass.shape(batch, 1), batch, pass, rule, projections);
+  Pass pass(batch, batch.to_detector, batch.bins, batch.depth, detector.width, detector.pitch);
+  pass.deal(batch, stream.multiprocessors(), 1);
+  launch(stream, pass.group == 4 ? to_detector_kernel<4> : to_detector_kernel<1>, pass.shape, batch, pass,
+         rule, projections);
 }
 
 void blur_to_layers(const Stream& stream, const Batch& batch, const float* projections) {
   const Layout& detector = batch.projections;
-  const Pass pass(batch, batch.to_layers, detector.width, detector.pitch, batch.bins, batch.depth);
-  launch(stream, to_layers_kernel, pass.shape(batch, 0), batch, pass, projections);
+  Pass pass(batch, batch.to_layers, detector.width, detector.pitch, batch.bins, batch.depth);
+  pass.deal(batch, stream.multiprocessors(), 0);
+  launch(stream, pass.group == 4 ? to_layers_kernel<4> : to_layers_kernel<1>, pass.shape, batch, pass,
+         projections);
 }
 
 }  // namespace photopeak::gpu

@@ -1,138 +1,223 @@
 // The layers back into the image, with the update of each voxel.
 //
-// A block takes a tile of voxels, which in any view read mostly the same samples, and some quads of each.
-// The geometry of a voxel in a view is worked out by one thread and handed to the others through shared
-// memory. The layers are read through the texture cache.
+// A block takes a square of voxels, which in any view fall on mostly the same samples. A *team* of threads
+// takes a *run* of neighbours in one of the view's rows, a quad each: n such voxels fall on only n + 1
+// samples. The geometry of a sample is worked out by one thread and handed to its team through shared memory.
+
+#include <algorithm>
 
 #include "gpu/launch.cuh"
 #include "gpu/spect/lines.cuh"
 #include "gpu/spect/stages.hpp"
+#include "gpu/spect/voxel_quads.cuh"
 
 namespace photopeak::gpu {
 namespace {
 
 using spect::Batch;
 using spect::ViewPlan;
-using spect::VoxelSample;
 
-constexpr int block_threads = 256;
+constexpr int side = 4;
 /// The views whose geometry is worked out together.
 constexpr int round_views = 16;
 
-/// `lanes` threads share a voxel, and each takes `turns` quads of it. In a thin stack, the threads that are
-/// left over help with the geometry.
-template <int lanes_, int turns_ = 1, bool plain_ = false>
-struct Tile {
-  static constexpr bool plain = plain_;
-  static constexpr int lanes = lanes_;
-  static constexpr int turns = turns_;
-  static constexpr int slices = 4 * lanes * turns;
-  static constexpr int voxels = block_threads / (lanes > 4 ? lanes : 4);
-  static constexpr int width = voxels >= 32 ? 8 : 4;
-  static constexpr int height = voxels / width;
+/// Asked for anew at each use. What the compiler derives from it would otherwise be kept from start to end,
+/// in the registers that the loads need.
+__device__ __forceinline__ unsigned thread() {
+  unsigned index = 0;
+  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(index));
+  return index;
+}
 
-  __device__ static int x(int voxel) { return blockIdx.y * width + voxel % width; }
-  __device__ static int y(int voxel) { return blockIdx.z * height + voxel / width; }
-  __device__ static int first_slice() { return blockIdx.x * slices; }
+/// `lanes` threads make a team, whose run has `length` voxels.
+template <int lanes_, int length_>
+struct Tile {
+  static constexpr int lanes = lanes_;
+  static constexpr int length = length_;
+  /// The views whose loads are in flight together.
+  static constexpr int stride = length == 1 ? 3 : 1;
+  static constexpr int teams = side * side / length;
+  /// In a thin stack, the threads that are left over help with the geometry.
+  static constexpr int threads = std::max(teams * lanes, length == 1 ? 128 : 0);
+  /// With 7, a large card takes a 128 x 128 image in one wave.
+  static constexpr int blocks_per_multiprocessor = lanes == 24 ? 7 : 896 / threads;
+
+  __device__ static int team() { return thread() / lanes; }
+  __device__ static int lane() { return thread() % lanes; }
+  __device__ static int quad() { return blockIdx.x * lanes + lane(); }
+
+  /// Voxel i of a team's run, from the tile's corner.
+  __device__ static int2 within(int team, int i, bool along_x) {
+    const int along = team / side * length + i;
+    return along_x || length == 1 ? int2{along, team % side} : int2{team % side, along};
+  }
+
+  __device__ static int2 voxel(int team, int i, bool along_x) {
+    const int2 at = within(team, i, along_x);
+    return make_int2(blockIdx.y * side + at.x, blockIdx.z * side + at.y);
+  }
 };
 
-/// The lower and upper sample of each voxel in each view of a round. Their lines are turned into quads from
-/// the block's first, and they have no weight in a view that cannot see the block's slices.
+/// A shadow is at least 0.7 bins wide, so in a run of up to 4, sample j can reach only voxels j - 1 to j + 1.
+struct alignas(16) Shares {
+  float ratio;
+  float weights[3];
+};
+
 template <class Tile>
-__device__ __forceinline__ void find_samples(const Batch& batch, int first_slot, int views,
-                                             VoxelSample (&samples)[2][round_views][Tile::voxels]) {
-  for (int i = threadIdx.x; i < views * Tile::voxels; i += block_threads) {
-    const int slot = first_slot + i / Tile::voxels;
-    const ViewPlan view = batch.views[slot];
-    const RayGeometry::Voxel voxel = view.rays.voxel_at(Tile::x(i % Tile::voxels), Tile::y(i % Tile::voxels));
-    const RayGeometry::Shadow shadow = view.rays.shadow(voxel);
-    const int slice = Tile::first_slice() - view.first_slice;
-    const bool seen = slice >= 0 && slice < batch.depth;
-#pragma unroll
-    for (int side = 0; side < 2; ++side) {
-      const float weight = side == 0 ? shadow.lower_weight : 1 - shadow.lower_weight;
-      VoxelSample sample =
-          batch.voxel_sample<Tile::plain>(view, slot, voxel.step, shadow.bin + side, seen ? weight : 0);
-      sample.layer_line = sample.layer_line * (batch.depth >> 2) + (seen ? slice >> 2 : 0);
-      sample.table_line = sample.table_line * (batch.depth >> 2) + (seen ? slice >> 2 : 0);
-      samples[side][i / Tile::voxels][i % Tile::voxels] = sample;
+struct Samples {
+  static constexpr int each_view = (Tile::length + 1) * Tile::teams;
+  Sources sources[round_views][Tile::length + 1][Tile::teams];
+  Shares shares[round_views][Tile::length + 1][Tile::teams];
+
+  /// Of `count` views from `first_slot` on. The sources are those of the image's first quad.
+  __device__ __forceinline__ void find(const Batch& batch, int first_slot, int count) {
+    for (unsigned item = thread(); item < count * each_view; item += Tile::threads) {
+      const int in_round = item / each_view;
+      const int j = item % each_view / Tile::teams;
+      const int team = item % Tile::teams;
+      const ViewPlan view = batch.views[first_slot + in_round];
+      const int2 at = Tile::voxel(team, 0, view.rays.rows_along_x());
+      const RayGeometry::Voxel first = view.rays.voxel_at(at.x, at.y);
+      const int direction = Tile::length == 1 ? 1 : view.rays.places.per_x + view.rays.places.per_y;
+      const int bin = view.rays.shadow(first).bin + (direction > 0 ? j : 1 - j);
+
+      const spect::VoxelSample sample = batch.voxel_sample(view, first_slot + in_round, first.step, bin, 1);
+      const auto quad = [&](int line) { return line * (batch.depth >> 2) - (view.first_slice >> 2); };
+      const Blend blend = Blend::of(quad(sample.layer_line), sample.near_weight,
+                                    quad(sample.layer_line + batch.lines_per_knot()), sample.far_weight);
+      const auto weight = [&](int i) {
+        return blend.scale *
+               view.rays.weight({first.step, Tile::length == 1 ? first.place : first.place + direction * i},
+                                bin);
+      };
+      sources[in_round][j][team] = {blend.major, blend.minor, quad(sample.table_line)};
+      shares[in_round][j][team] = {blend.ratio, {weight(j - 1), weight(j), weight(j + 1)}};
     }
   }
+
+  /// Adds a team's samples to its `sums`, in the views that have a bit in `wanted`.
+  __device__ __forceinline__ void add(int team, unsigned wanted, const Quad* layers, const HalfQuad* tables,
+                                      Quad (&sums)[Tile::length]) const {
+#pragma unroll 1
+    for (int first = 0; wanted != 0; first += Tile::stride, wanted >>= Tile::stride) {
+      if (wanted % (1U << Tile::stride) == 0) continue;
+      const auto for_each_sample = [&](auto visit) {
+#pragma unroll
+        for (int view = 0; view < Tile::stride; ++view) {
+          if (Tile::stride > 1 && (wanted >> view) % 2 == 0) continue;
+#pragma unroll
+          for (int j = 0; j <= Tile::length; ++j) visit(view, j);
+        }
+      };
+      Fetched fetched[Tile::stride][Tile::length + 1] = {};
+      for_each_sample([&](int view, int j) {
+        fetched[view][j] = Fetched::from(layers, tables, sources[first + view][j][team]);
+      });
+      for_each_sample([&](int view, int j) {
+        const Shares share = shares[first + view][j][team];
+        const Quad value = fetched[view][j].value(share.ratio);
+#pragma unroll
+        for (int i = max(j - 1, 0); i <= min(j + 1, Tile::length - 1); ++i)
+          sums[i] = mad(share.weights[i - j + 1], value, sums[i]);
+      });
+    }
+  }
+};
+
+/// A bit for each of `count` views from `first_slot` on. Of a long image, a view sees only its bed's slices.
+__device__ __forceinline__ unsigned views_that_see(const Batch& batch, int first_slot, int count, int slice) {
+  if (batch.depth == batch.image.pitch) return (1U << count) - 1;
+  unsigned bits = 0;
+#pragma unroll 4
+  for (int i = 0; i < count; ++i) {
+    if (static_cast<unsigned>(slice - batch.views[first_slot + i].first_slice) < batch.depth) bits |= 1U << i;
+  }
+  return bits;
+}
+
+/// Hands the sums of runs along x to the teams that have the same voxels in runs along y.
+template <class Tile>
+struct Turn {
+  Quad at[side][side][Tile::lanes];
+
+  __device__ __forceinline__ void operator()(int team, int lane, Quad (&sums)[Tile::length]) {
+    const auto of_voxel = [&](int i, bool along_x) -> Quad& {
+      const int2 voxel = Tile::within(team, i, along_x);
+      return at[voxel.y][voxel.x][lane];
+    };
+    __syncthreads();
+#pragma unroll
+    for (int i = 0; i < Tile::length; ++i) of_voxel(i, true) = sums[i];
+    __syncthreads();
+#pragma unroll
+    for (int i = 0; i < Tile::length; ++i) sums[i] = of_voxel(i, false);
+  }
+};
+
+template <class Tile>
+__global__ void __launch_bounds__(Tile::threads, Tile::blocks_per_multiprocessor)
+    gather_kernel(Batch batch, VoxelRule rule, float* image) {
+  __shared__ union {
+    Samples<Tile> samples;
+    Turn<Tile> turn;
+  } shared;
+  const auto run = [&](bool along_x) {
+    const int team = Tile::team();
+    return VoxelQuads<Tile::length>(batch.image, 4 * Tile::quad(), [&](int i) {
+      return team < Tile::teams ? Tile::voxel(team, i, along_x) : int2{-1, -1};
+    });
+  };
+  if (__syncthreads_or(run(true).any_inside()) == 0) return;
+
+  // A single voxel is a run in either direction.
+  const int count_along_x = Tile::length == 1 ? batch.count : batch.count_along_x;
+  Quad sums[Tile::length];
+  for (int first = 0, count = 0; first < batch.count; first += count) {
+    const bool along_x = first < count_along_x;
+    count = min(round_views, (along_x ? count_along_x : batch.count) - first);
+    if constexpr (Tile::length > 1) {
+      if (first == count_along_x && first > 0) shared.turn(Tile::team(), Tile::lane(), sums);
+    }
+    if (first > 0) __syncthreads();
+    shared.samples.find(batch, first, count);
+    const unsigned wanted =
+        run(along_x).any_inside() ? views_that_see(batch, first, count, 4 * Tile::quad()) : 0;
+    __syncthreads();
+    if (first == 0) {
+      wait_for_earlier_kernels();
+      let_next_kernel_start();
+      run(along_x).start(rule, sums);
+    }
+    shared.samples.add(Tile::team(), wanted, quads(batch.layers) + Tile::quad(),
+                       reinterpret_cast<const HalfQuad*>(batch.tables) + Tile::quad(), sums);
+  }
+  const VoxelQuads<Tile::length> last = run(count_along_x == batch.count);
+  if (last.any_inside()) last.finish(rule, sums, image);
 }
 
 template <class Tile>
-__global__ void __launch_bounds__(block_threads, 4) gather_kernel(Batch batch, VoxelRule rule, float* image) {
-  __shared__ VoxelSample samples[2][round_views][Tile::voxels];
-  const int voxel = threadIdx.x / Tile::lanes;
-  const int lane = threadIdx.x % Tile::lanes;
-  const bool inside = voxel < Tile::voxels && in_cylinder(Tile::x(voxel), Tile::y(voxel), batch.image.width);
-  if (__syncthreads_or(inside) == 0) return;
-  find_samples<Tile>(batch, 0, min(round_views, batch.count), samples);
-  wait_for_earlier_kernels();
-
-  const Lines<const Quad> near(quads(batch.layers) + lane, 1);
-  const Lines<const Quad> far(near.at(batch.lines_per_knot() * (batch.depth >> 2)), 1);
-  const Lines<const HalfQuad> tables(reinterpret_cast<const HalfQuad*>(batch.tables) + lane, 1);
-  const std::size_t quad = batch.image.index(Tile::y(voxel), Tile::x(voxel), Tile::first_slice()) / 4 + lane;
-  Quad sums[Tile::turns];
-#pragma unroll
-  for (int turn = 0; turn < Tile::turns; ++turn) {
-    sums[turn] = inside ? quad_or_zeros(rule.carried, quad + turn * Tile::lanes) : Quad{};
-  }
-
-  for (int first = 0; first < batch.count; first += round_views) {
-    const int views = min(round_views, batch.count - first);
-    if (first > 0) {
-      __syncthreads();
-      find_samples<Tile>(batch, first, views, samples);
-    }
-    __syncthreads();
-    if (!inside) continue;
-#pragma unroll(Tile::turns == 1 ? 2 : 1)
-    for (int view = 0; view < views; ++view) {
-#pragma unroll
-      for (const auto& side : samples) {
-        const VoxelSample sample = side[view][voxel];
-#pragma unroll
-        for (int turn = 0; turn < Tile::turns; ++turn) {
-          const int at = turn * Tile::lanes;
-          const Quad nearer = near.cached(sample.layer_line, at);
-          if constexpr (Tile::plain) {
-            sums[turn] = mad(sample.near_weight, nearer, sums[turn]);
-          } else {
-            const Quad ratio =
-                mad(sample.far_weight, far.cached(sample.layer_line, at), sample.near_weight * nearer);
-            sums[turn] = mad(ratio, widened(tables.streamed(sample.table_line, at)), sums[turn]);
-          }
-        }
-      }
-    }
-  }
-  if (!inside) return;
-#pragma unroll
-  for (int turn = 0; turn < Tile::turns; ++turn)
-    sums[turn] = ruled(rule, sums[turn], image, quad + turn * Tile::lanes);
-#pragma unroll
-  for (int turn = 0; turn < Tile::turns; ++turn) quads(image)[quad + turn * Tile::lanes] = sums[turn];
+void gather_with(const Stream& stream, const Batch& batch, const VoxelRule& rule, float* image) {
+  const Layout& layout = batch.image;
+  const dim3 blocks(divide_up(layout.pitch, 4 * Tile::lanes), divide_up(layout.width, side),
+                    divide_up(layout.planes, side));
+  launch(stream, gather_kernel<Tile>, {blocks, Tile::threads}, batch, rule, image);
 }
 
 }  // namespace
 
 void gather(const Stream& stream, const Batch& batch, const VoxelRule& rule, float* image) {
-  const Layout& layout = batch.image;
-  const auto launch_tiles = [&]<class Tile>(Tile) {
-    const dim3 blocks(layout.pitch / Tile::slices, divide_up(layout.width, Tile::width),
-                      divide_up(layout.planes, Tile::height));
-    launch(stream, gather_kernel<Tile>, {blocks, block_threads}, batch, rule, image);
-  };
-  if (batch.plain())
-    return with_lanes_for(batch.depth, [&](auto lanes) { launch_tiles(Tile<lanes, 1, true>()); });
-  // Deeper tiles share their geometry more widely, but would straddle the edge of a bed's slices.
-  const bool one_bed = batch.depth == layout.pitch;
-  if (one_bed && batch.depth % 128 == 0) return launch_tiles(Tile<16, 2>());
-  if (one_bed && batch.depth % 64 == 0) return launch_tiles(Tile<16>());
-  if (one_bed && batch.depth % 96 == 0) return launch_tiles(Tile<8, 3>());
-  with_lanes_for(batch.depth, [&](auto lanes) { launch_tiles(Tile<lanes>()); });
+  const int pitch = batch.image.pitch;
+  if (pitch <= 32)
+    return with_lanes_for(pitch,
+                          [&](auto lanes) { gather_with<Tile<lanes, 1>>(stream, batch, rule, image); });
+  // Runs of 4 read least, but a small image has too few of them to fill the card.
+  const std::size_t threads = batch.image.size() / 16;
+  if (threads < 384U * stream.multiprocessors()) return gather_with<Tile<16, 1>>(stream, batch, rule, image);
+  // The largest team among those that leave the fewest lanes idle.
+  const int slices = std::ranges::min({128, 96, 64}, {}, [&](int each) { return round_up(pitch, each); });
+  if (slices == 128) return gather_with<Tile<32, 4>>(stream, batch, rule, image);
+  (slices == 96 ? gather_with<Tile<24, 4>> : gather_with<Tile<16, 4>>)(stream, batch, rule, image);
 }
 
 }  // namespace photopeak::gpu

@@ -19,7 +19,9 @@ class SpectKernels final : public spect::Kernels {
   void tabulate(const Batch& batch, const float* mu, float voxel_cm) override {
     gpu::tabulate(stream_, batch, mu, voxel_cm);
   }
-  void cast_rays(const Batch& batch, const float* image) override { gpu::cast_rays(stream_, batch, image); }
+  void cast_rays(const Batch& batch, const float* image) override {
+    (bare(batch) ? cast_bare_rays : gpu::cast_rays)(stream_, batch, image);
+  }
   void blur_to_detector(const Batch& batch, const BinRule& rule, float* projections) override {
     gpu::blur_to_detector(stream_, batch, rule, projections);
   }
@@ -27,7 +29,7 @@ class SpectKernels final : public spect::Kernels {
     gpu::blur_to_layers(stream_, batch, projections);
   }
   void gather(const Batch& batch, const VoxelRule& rule, float* image) override {
-    gpu::gather(stream_, batch, rule, image);
+    (bare(batch) ? gather_bare : gpu::gather)(stream_, batch, rule, image);
   }
   void to_spectra(const spect::Sheets& sheets, float* values, float* spectra) override {
     fft(FftKind::from_real, sheets)(values, spectra);
@@ -37,6 +39,8 @@ class SpectKernels final : public spect::Kernels {
   }
 
  private:
+  static bool bare(const Batch& batch) { return batch.plain() && batch.depth == 4; }
+
   const Fft<float>& fft(FftKind kind, const spect::Sheets& sheets) {
     return ffts_
         .try_emplace({kind, sheets.count}, stream_, kind, std::vector{sheets.lines, sheets.depth},

@@ -1,7 +1,15 @@
-// The stages that walk along rays: the attenuation tables, and the image into the layers.
+// The image into the layers.
 //
-// A block takes neighbouring rays of one view, which read mostly the same voxels, and `lanes` quads of each.
-// The geometry of a sample is worked out by one thread and handed to the others through shared memory.
+// A block takes neighbouring rays of one view, which read mostly the same voxels. `lanes` threads share a ray
+// and take a quad of it each. They first list the ray's *terms* in shared memory, and then add them up in a
+// loop that is the same for every term. A term is two voxels of a sample; the occasional third voxel makes a
+// term of its own.
+//
+// A walk is a chain of waits for memory. Where there are too few rays to fill the card, it is cut into *legs*
+// that separate threads take at the same time. A block is [leg][ray][lane].
+
+#include <algorithm>
+#include <bit>
 
 #include "gpu/launch.cuh"
 #include "gpu/spect/lines.cuh"
@@ -14,216 +22,218 @@ using spect::Batch;
 using spect::RaySample;
 using spect::ViewPlan;
 
-/// The steps whose loads are in flight together.
-constexpr int stride = 4;
+/// The terms whose loads are in flight together.
+template <int lanes>
+constexpr int stride = lanes < 8 ? 4 : 8;
+/// As many as leave each the registers for that.
+constexpr int threads_per_multiprocessor = 512;
 
-/// A thread's place in the batch. A walk is a chain of waits for memory, so it may be cut into `legs` that
-/// separate teams of threads take at the same time.
-template <int lanes_, int legs_>
-struct Walker {
-  static constexpr int lanes = lanes_;
-  static constexpr int legs = legs_;
-  static constexpr int rays = lanes >= 4 ? 8 : 32 / lanes;
-  static constexpr int team = rays * lanes;
-  static constexpr int threads = legs * team;
-  /// The steps whose geometry a team works out together.
-  static constexpr int round = lanes > stride ? lanes : stride;
+template <int lanes>
+constexpr int block_threads = std::min(128 * lanes, 256);
 
-  int slot = blockIdx.y;
-  int first_ray = blockIdx.z * rays;
-  int ray = threadIdx.x % team / lanes;
-  int leg = threadIdx.x / team;
-  int quad = blockIdx.x * lanes + threadIdx.x % lanes;
-
-  static Shape shape(const Batch& batch) {
-    return {dim3(batch.depth / (4 * lanes), batch.count, divide_up(batch.bins, rays)), threads};
-  }
-
-  /// Calls `visit` with each `stride` of this thread's samples, over `length` steps from `begin`.
-  template <class MakeSample, class Visit>
-  __device__ __forceinline__ void walk(int begin, int length, MakeSample make_sample, Visit visit) const {
-    // Two sets in turn need one barrier for each round instead of two.
-    __shared__ RaySample shared[2][legs][round][rays];
-    for (int done = 0, set = 0; done < length; done += round, set = 1 - set) {
-#pragma unroll 1
-      for (int i = threadIdx.x % team; i < round * rays; i += team) {
-        shared[set][leg][i / rays][i % rays] = make_sample(begin + done + i / rays, first_ray + i % rays);
-      }
-      __syncthreads();
-#pragma unroll 1
-      for (int at = 0; at < round && done + at < length; at += stride) {
-        visit(begin + done + at, [&](int i) -> const RaySample& { return shared[set][leg][at + i][ray]; });
-      }
-    }
-  }
+/// What a term gives to the layer at `knot` and to the one after it.
+struct alignas(16) Shares {
+  float ratio;
+  float near_weight;
+  float far_weight;
+  int knot;
 };
 
-/// Reads the voxels of samples, at one quad.
-class Interpolator {
- public:
-  __device__ Interpolator(const Batch& batch, const ViewPlan& view, const float* image, int quad)
-      : first_(quads(image + view.first_slice) + quad, batch.image.pitch / 4),
-        second_(first_.at(view.lines_per_place), batch.image.pitch / 4),
-        third_(second_.at(view.lines_per_place), batch.image.pitch / 4) {}
+template <int lanes>
+struct Terms {
+  static constexpr int most_steps = std::max(2 * lanes, 4);
+  /// An odd length keeps the rays of a warp in different banks.
+  Sources sources[2 * most_steps + 1];
+  Shares shares[2 * most_steps + 1];
 
-  __device__ __forceinline__ Quad operator()(const RaySample& sample) const {
-    const int line = sample.image_line;
-    const Quad rare = sample.weights[2] > 0 ? third_.cached(line) : Quad{};
-    return mad(sample.weights[2], rare,
-               mad(sample.weights[1], second_.cached(line), sample.weights[0] * first_.cached(line)));
+  /// Lists the steps from `begin` to `end`, which the lanes take in turn. Returns a count of whole strides
+  /// that is the same throughout the warp.
+  __device__ __forceinline__ int list(const Batch& batch, int slot, int bin, int begin, int end) {
+    const ViewPlan view = batch.views[slot];
+    const int line_quads = batch.image.pitch >> 2;
+    const int next_voxel = view.lines_per_place * line_quads;
+    const unsigned in_warp = (threadIdx.z * blockDim.y + threadIdx.y) * lanes % 32;
+    const unsigned my_ray = (~0U >> (32 - lanes)) << in_warp;
+    const unsigned before_me = ((1U << threadIdx.x) - 1) << in_warp;
+    int count = 0;
+#pragma unroll(lanes == 1 ? 4 : 1)
+    for (int first = begin; first < end; first += lanes) {
+      const int step = first + threadIdx.x;
+      const RaySample sample =
+          batch.ray_sample(view, step, bin, step < end ? cylinder_limit(view.rays.size) : -1);
+      const int voxel = sample.image_line * line_quads;
+      const Blend pair = Blend::of(voxel, sample.weights[0], voxel + next_voxel, sample.weights[1]);
+      const Blend third = Blend::of(voxel + 2 * next_voxel, sample.weights[2], 0, 0);
+      const unsigned pairs = __ballot_sync(~0U, pair.scale > 0);
+      const unsigned thirds = __ballot_sync(~0U, third.scale > 0);
+      const int knot = batch.nearer_knot(sample.knot);
+      const float far_share = sample.knot - knot;
+      int at = count + __popc(pairs & before_me) + __popc(thirds & before_me);
+      for (const Blend& blend : {pair, third}) {
+        if (blend.scale <= 0) continue;
+        sources[at] = {blend.major, blend.minor, sample.table_line * (batch.depth >> 2)};
+        shares[at++] = {blend.ratio, blend.scale * (1 - far_share), blend.scale * far_share, knot};
+      }
+      count += __popc(pairs & my_ray) + __popc(thirds & my_ray);
+    }
+    return padded(count);
   }
 
  private:
-  Lines<const Quad> first_;
-  Lines<const Quad> second_;
-  Lines<const Quad> third_;
+  __device__ __forceinline__ int padded(int count) {
+    int longest = count;
+    for (int distance = lanes; distance < 32; distance *= 2)
+      longest = max(longest, __shfl_xor_sync(~0U, longest, distance));
+    longest = round_up(longest, stride<lanes>);
+    for (int at = count + threadIdx.x; at < longest; at += lanes) {
+      sources[at] = {};
+      shares[at] = {};
+    }
+    return longest;
+  }
 };
 
 /// The two layers that a ray is between. Distance only grows along a ray, so they stay in registers until it
 /// passes a knot.
-class OpenLayers {
- public:
-  /// `layers` has a line for each knot, and is written only if `kept`.
-  __device__ OpenLayers(Lines<Quad> layers, int knots, bool kept)
-      : layers_(layers), knots_(kept ? knots : 0) {}
+struct OpenLayers {
+  Quad near;
+  Quad far;
+  int knot;
 
-  /// Leaves the layers before `knot` to another thread.
-  __device__ void skip_to(float knot) { far_knot_ = fmaxf(ceilf(knot), 1); }
-
-  __device__ __forceinline__ void advance_to(float knot) {
+  /// Hands each layer before `next_knot` to `close`.
+  template <class Close>
+  __device__ __forceinline__ void advance_to(int next_knot, Close close) {
 #pragma unroll 1
-    for (; knot > far_knot_; far_knot_ += 1) {
-      if (far_knot_ <= knots_) *layers_.at(static_cast<int>(far_knot_) - 1) = near_;
-      near_ = far_;
-      far_ = {};
+    for (; knot < next_knot; ++knot) {
+      close(knot, near);
+      near = far;
+      far = {};
     }
   }
+};
 
-  __device__ __forceinline__ void add(float knot, Quad value) {
-    advance_to(knot);
-    near_ = mad(far_knot_ - knot, value, near_);
-    far_ = mad(1 - (far_knot_ - knot), value, far_);
+/// One quad of a ray in every layer.
+class RayLayers {
+ public:
+  /// Those of a thread past the last bin or slice are not kept.
+  __device__ RayLayers(const Batch& batch, int slot, int bin, int quad)
+      : layers_(quads(batch.layers)),
+        first_(batch.layer_line(slot, 0, bin) * (batch.depth >> 2) + quad),
+        per_knot_(batch.bins * (batch.depth >> 2)),
+        kept_knots_(bin < batch.bins && 4 * quad < batch.depth ? batch.knots : 0) {}
+
+  __device__ __forceinline__ void store(int knot, Quad value) const {
+    if (knot < kept_knots_) *offset(layers_, first_ + knot * per_knot_) = value;
   }
 
-  __device__ __forceinline__ void add_to_only(Quad value) { near_ = near_ + value; }
-
-  /// Adds both to what the threads further along the ray have written.
-  __device__ void merge() const {
-    const int far = static_cast<int>(far_knot_);
-    if (far <= knots_) *layers_.at(far - 1) = *layers_.at(far - 1) + near_;
-    if (far < knots_) *layers_.at(far) = *layers_.at(far) + far_;
+  /// No two threads add to one place at once. The atomics only spare this one a wait for the old values.
+  __device__ __forceinline__ void add(int knot, Quad value) const {
+    if (knot >= kept_knots_) return;
+    Quad* sum = offset(layers_, first_ + knot * per_knot_);
+    atomicAdd(&sum->x, value.x);
+    atomicAdd(&sum->y, value.y);
+    atomicAdd(&sum->z, value.z);
+    atomicAdd(&sum->w, value.w);
   }
 
  private:
-  Lines<Quad> layers_;
-  int knots_;
-  float far_knot_ = 1;
-  Quad near_{};
-  Quad far_{};
+  Quad* layers_;
+  int first_;
+  int per_knot_;
+  int kept_knots_;
 };
 
-template <class Walker>
-__global__ void __launch_bounds__(Walker::threads)
-    tabulate_kernel(Batch batch, const float* mu, float voxel_cm) {
-  wait_for_earlier_kernels();
-  const Walker walker;
-  const ViewPlan view = batch.views[walker.slot];
-  const spect::TableBox& box = view.table;
-  if (walker.first_ray >= box.bins) return;
-  const Interpolator mu_at(batch, view, mu, walker.quad);
-  const Lines<HalfQuad> tables(reinterpret_cast<HalfQuad*>(batch.tables) + walker.quad, batch.depth / 4);
-
-  Quad exponent{};
-  walker.walk(
-      box.first_step, box.steps,
-      [&](int step, int ray) {
-        return batch.ray_sample(view, step, box.first_bin + ray, square_limit(view.rays.size));
-      },
-      [&](int first, auto sample) {
-        if (walker.first_ray + walker.ray >= box.bins) return;
-        for (int i = 0; i < stride && first + i < box.first_step + box.steps; ++i) {
-          const Quad half_own = mu != nullptr ? (-voxel_cm / 2) * mu_at(sample(i)) : Quad{};
-          const Quad at_middle = exponent + half_own;
-          exponent = at_middle + half_own;
-          *tables.at(sample(i).table_line) = narrowed(each([](float x) { return expf(x); }, at_middle));
-        }
-      });
+/// What a leg leaves open belongs to layers that later legs have stored. Of the legs that end between the
+/// same two knots, the last adds for all.
+__device__ __forceinline__ void join_legs(OpenLayers open, const RayLayers& layers, OpenLayers* of_thread) {
+  const auto of_leg = [&](int leg) -> OpenLayers& {
+    return of_thread[(leg * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x];
+  };
+  const int leg = threadIdx.z;
+  __syncthreads();
+  of_leg(leg) = open;
+  __syncthreads();
+  const bool adds = leg + 1 < blockDim.z && of_leg(leg + 1).knot != open.knot;
+  for (int earlier = leg - 1; adds && earlier >= 0 && of_leg(earlier).knot == open.knot; --earlier) {
+    open.near = open.near + of_leg(earlier).near;
+    open.far = open.far + of_leg(earlier).far;
+  }
+  if (adds) layers.add(open.knot, open.near);
+  __syncthreads();
+  if (adds) layers.add(open.knot + 1, open.far);
 }
 
-template <class Walker, bool plain>
-__global__ void __launch_bounds__(Walker::threads, Walker::legs == 1 ? 4 : 3)
+template <int lanes>
+__global__ void __launch_bounds__(block_threads<lanes>, threads_per_multiprocessor / block_threads<lanes>)
     cast_kernel(Batch batch, const float* image) {
-  const Walker walker;
-  const ViewPlan view = batch.views[walker.slot];
-  const Interpolator activity(batch, view, image, walker.quad);
-  const int line_quads = batch.depth / 4;
-  const Lines<const HalfQuad> tables(reinterpret_cast<const HalfQuad*>(batch.tables) + walker.quad,
-                                     line_quads);
-  const int bin = walker.first_ray + walker.ray;
-  OpenLayers layers({quads(batch.layers) + batch.layer_line(walker.slot, 0, bin) * line_quads + walker.quad,
-                     batch.bins * line_quads},
-                    batch.knots, bin < batch.bins);
+  __shared__ union {
+    Terms<lanes> terms[block_threads<lanes> / lanes];
+    OpenLayers left_open[block_threads<lanes>];
+  } shared;
+  Terms<lanes>& terms = shared.terms[threadIdx.z * blockDim.y + threadIdx.y];
+  const int slot = blockIdx.y;
+  const int first_bin = blockIdx.z * blockDim.y;
+  const int bin = first_bin + threadIdx.y;
+  const int quad = blockIdx.x * lanes + threadIdx.x;
+  const int read_quad = min(quad, (batch.depth >> 2) - 1);
+  const ViewPlan view = batch.views[slot];
+  const Quad* voxels = quads(image + view.first_slice) + read_quad;
+  const HalfQuad* tables = reinterpret_cast<const HalfQuad*>(batch.tables) + read_quad;
+  const RayLayers layers(batch, slot, bin, quad);
+  const auto store = [&](int knot, Quad value) { layers.store(knot, value); };
 
-  const auto steps = view.rays.steps_in_cylinder(walker.first_ray, walker.first_ray + Walker::rays - 1);
-  const int length = round_up(divide_up(max(steps.end - steps.begin, 0), Walker::legs), stride);
-  const int begin = steps.begin + walker.leg * length;
-  if (walker.leg > 0) layers.skip_to(batch.knot_at(view, begin, bin));
-  const float end_knot =
-      walker.leg + 1 < Walker::legs ? batch.knot_at(view, begin + length, bin) : batch.knots + 1;
-  wait_for_earlier_kernels();
+  const auto steps = view.rays.steps_in_cylinder(first_bin, first_bin + blockDim.y - 1);
+  const int length = max(divide_up<int>(steps.end - steps.begin, blockDim.z), 1);
+  const int begin = steps.begin + threadIdx.z * length;
+  const auto knot_at = [&](int step) { return batch.nearer_knot(batch.knot_at(view, step, bin)); };
+  OpenLayers open{.knot = threadIdx.z > 0 ? knot_at(begin) : 0};
+  const int end_knot = threadIdx.z + 1 < blockDim.z ? knot_at(begin + length) : batch.knots;
 
-  walker.walk(
-      begin, length,
-      [&](int step, int ray) {
-        RaySample sample = batch.ray_sample<plain>(view, step, ray, cylinder_limit(view.rays.size));
-        if (sample.weights[0] + sample.weights[1] == 0) {
-          // Whatever it reads counts for nothing, so it reads what is already in the cache.
-          sample.image_line = view.first_line;
-          sample.table_line = 0;
-        }
-        return sample;
-      },
-      [&](int /*first*/, auto sample) {
-        Quad seen[stride];
+  for (int done = 0; done < length; done += terms.most_steps) {
+    __syncwarp();
+    const int count =
+        terms.list(batch, slot, bin, begin + done, begin + min(done + terms.most_steps, length));
+    __syncwarp();
+    if (done == 0) wait_for_earlier_kernels();
+#pragma unroll 1
+    for (int first = 0; first < count; first += stride<lanes>) {
+      Fetched fetched[stride<lanes>];
 #pragma unroll
-        for (int i = 0; i < stride; ++i) {
-          seen[i] = activity(sample(i));
-          if (!plain) seen[i] = seen[i] * widened(tables.streamed(sample(i).table_line));
-        }
+      for (int i = 0; i < stride<lanes>; ++i)
+        fetched[i] = Fetched::from(voxels, tables, terms.sources[first + i]);
 #pragma unroll
-        for (int i = 0; i < stride; ++i)
-          plain ? layers.add_to_only(seen[i]) : layers.add(sample(i).knot, seen[i]);
-      });
-
-  layers.advance_to(end_knot);
-  for (int leg = 0; leg + 1 < Walker::legs; ++leg) {
-    __syncthreads();
-    if (leg == walker.leg) layers.merge();
+      for (int i = 0; i < stride<lanes>; ++i) {
+        const Shares shares = terms.shares[first + i];
+        open.advance_to(shares.knot, store);
+        const Quad seen = fetched[i].value(shares.ratio);
+        open.near = mad(shares.near_weight, seen, open.near);
+        open.far = mad(shares.far_weight, seen, open.far);
+      }
+    }
   }
+  open.advance_to(end_knot, store);
+  if (blockDim.z > 1) join_legs(open, layers, shared.left_open);
+}
+
+template <int lanes>
+void cast_with(const Stream& stream, const Batch& batch, const float* image) {
+  const int pieces = divide_up(batch.depth, 4 * lanes);
+  const int wanted_threads = 2 * threads_per_multiprocessor * stream.multiprocessors();
+  const int wanted_legs = wanted_threads / lanes / pieces / batch.bins / batch.count_in_subset;
+  const int legs =
+      static_cast<int>(std::bit_floor<unsigned>(std::clamp(wanted_legs, 1, std::max(32 / lanes, 4))));
+  const int rays = block_threads<lanes> / lanes / legs;
+  launch(stream, cast_kernel<lanes>,
+         {dim3(pieces, batch.count, divide_up(batch.bins, rays)), dim3(lanes, rays, legs)}, batch, image);
 }
 
 }  // namespace
 
-void tabulate(const Stream& stream, const Batch& batch, const float* mu, float voxel_cm) {
-  with_lanes_for(batch.depth, [&](auto lanes) {
-    using Whole = Walker<lanes, 1>;
-    launch(stream, tabulate_kernel<Whole>, Whole::shape(batch), batch, mu, voxel_cm);
-  });
-}
-
 void cast_rays(const Stream& stream, const Batch& batch, const float* image) {
-  const auto launch_walkers = [&]<class Walker>(std::type_identity<Walker>) {
-    launch(stream, batch.plain() ? cast_kernel<Walker, true> : cast_kernel<Walker, false>,
-           Walker::shape(batch), batch, image);
-  };
-  // With this many threads the L2 cache is the limit, and legs would only add their own upkeep.
-  constexpr int enough_threads = 48'000;
-  if (batch.depth % 64 == 0 && batch.count * batch.bins * (batch.depth / 4) >= enough_threads) {
-    return launch_walkers(std::type_identity<Walker<16, 1>>());
-  }
-  with_lanes_for(batch.depth, [&](auto lanes) {
-    launch_walkers(std::type_identity<Walker<lanes, lanes == 8 ? 4 : 8>>());
-  });
+  if (batch.depth <= 32)
+    return with_lanes_for(batch.depth, [&](auto lanes) { cast_with<lanes>(stream, batch, image); });
+  // More lanes share the geometry more widely, unless they would stand idle.
+  (round_up(batch.depth, 64) % 128 == 0 ? cast_with<32> : cast_with<16>)(stream, batch, image);
 }
 
 }  // namespace photopeak::gpu

@@ -14,4 +14,8 @@ void blur_to_detector(const Stream& stream, const spect::Batch& batch, const Bin
 void blur_to_layers(const Stream& stream, const spect::Batch& batch, const float* projections);
 void gather(const Stream& stream, const spect::Batch& batch, const VoxelRule& rule, float* image);
 
+/// For a *bare* batch, which is `plain` and one quad deep.
+void cast_bare_rays(const Stream& stream, const spect::Batch& batch, const float* image);
+void gather_bare(const Stream& stream, const spect::Batch& batch, const VoxelRule& rule, float* image);
+
 }  // namespace photopeak::gpu

@@ -93,6 +93,7 @@ PHOTOPEAK_FORMULA op::Sums reduce_plane(const Term term, const Layout layout, in
 #pragma omp simd reduction(+ : first, second)
     for (int i = 0; i < length; ++i) {
       const op::Sums terms = term(start + i);
+      op::settle(term, start + i);
       first += terms.first;
       second += terms.second;
     }

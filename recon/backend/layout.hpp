@@ -16,6 +16,11 @@ constexpr Integer round_up(Integer value, Integer multiple) {
   return divide_up(value, multiple) * multiple;
 }
 
+/// Also for a negative value.
+constexpr int round_down(int value, int multiple) {
+  return value - (value % multiple + multiple) % multiple;
+}
+
 /// How an image or a set of projections lies on a device: as lines along z, since with parallel holes every
 /// geometric weight is the same along such a line. An image is [y][x][slice], projections
 /// [view][column][row].

@@ -4,11 +4,20 @@
 
 namespace photopeak {
 
-/// The squared distance of voxel (x, y) from the middle of a square grid, in half voxels to keep it exact.
+/// The squared distance of a row or column from the middle of a square grid, in half voxels to keep it exact.
+PHOTOPEAK_FORMULA int squared_offset(int index, int size) {
+  const int offset = 2 * index - (size - 1);
+  return offset * offset;
+}
+
+/// The same for voxel (x, y).
 PHOTOPEAK_FORMULA int squared_reach(int x, int y, int size) {
-  const int dx = 2 * x - (size - 1);
-  const int dy = 2 * y - (size - 1);
-  return dx * dx + dy * dy;
+  return squared_offset(x, size) + squared_offset(y, size);
+}
+
+/// The largest `squared_offset` along a row of a voxel in the grid whose `squared_reach` is within `limit`.
+PHOTOPEAK_FORMULA int squared_room(int row, int size, int limit) {
+  return lesser(limit - squared_offset(row, size), squared_offset(0, size));
 }
 
 /// The `squared_reach` of the inscribed cylinder. The 1 admits the ends of an even grid's two middle rows.

@@ -31,9 +31,29 @@ PHOTOPEAK_FORMULA T greater(T a, T b) {
   return a > b ? a : b;
 }
 
+#ifdef __CUDA_ARCH__
+/// One instruction each, where the comparison and the choice are two.
+PHOTOPEAK_FORMULA float lesser(float a, float b) {
+  return fminf(a, b);
+}
+
+PHOTOPEAK_FORMULA float greater(float a, float b) {
+  return fmaxf(a, b);
+}
+#endif
+
 template <class T>
 PHOTOPEAK_FORMULA T clamped(T value, T low, T high) {
   return lesser(greater(value, low), high);
+}
+
+/// Clamped to [0, 1], which a GPU does for nothing.
+PHOTOPEAK_FORMULA float saturated(float value) {
+#ifdef __CUDA_ARCH__
+  return __saturatef(value);
+#else
+  return clamped(value, 0.0F, 1.0F);
+#endif
 }
 
 }  // namespace photopeak

@@ -56,6 +56,8 @@ struct RayGeometry {
   /// For a view at `angle_deg` whose axis of rotation falls on the centre of bin `axis_bin`.
   static RayGeometry of(double angle_deg, double axis_bin, int size);
 
+  [[nodiscard]] PHOTOPEAK_FORMULA bool rows_along_x() const { return places.per_x != 0; }
+
   [[nodiscard]] PHOTOPEAK_FORMULA Voxel voxel_at(int x, int y) const {
     return {steps.at(x, y), places.at(x, y)};
   }
@@ -66,14 +68,23 @@ struct RayGeometry {
     return {bin, share_below(bin + 1, lower)};
   }
 
+  [[nodiscard]] PHOTOPEAK_FORMULA float weight(Voxel voxel, int bin) const {
+    const float lower = edge(voxel.step, voxel.place);
+    return share_below(bin + 1, lower) - share_below(bin, lower);
+  }
+
   /// Voxels outside the grid get no weight, nor those whose `squared_reach` passes `limit`.
   [[nodiscard]] PHOTOPEAK_FORMULA Crossing crossing(int step, int bin, int limit) const {
     // The voxel under the bin's centre and its two neighbours include all that can reach the bin.
     const int under = static_cast<int>(std::floor((bin + 0.5F - edge(step, 0)) * inverse_width));
     const int middle = clamped(under, -1, size);
-    const float before = weight(step, middle - 1, bin, limit);
-    const float centre = weight(step, middle, bin, limit);
-    const float after = weight(step, middle + 1, bin, limit);
+    const int room = squared_room(step, size, limit);
+    const auto kept = [&](int place, float share) {
+      return squared_offset(place, size) <= room ? share : 0.0F;
+    };
+    const float before = kept(middle - 1, 1 - share_below(bin, edge(step, middle - 1)));
+    const float centre = kept(middle, weight({step, middle}, bin));
+    const float after = kept(middle + 1, share_below(bin + 1, edge(step, middle + 1)));
     const bool early = before > 0;
     const int place = lesser(middle - (early ? 1 : 0), size - 1);
     return {place, {early ? before : centre, early ? centre : after, early ? after : 0.0F}};
@@ -103,14 +114,7 @@ struct RayGeometry {
   }
 
   [[nodiscard]] PHOTOPEAK_FORMULA float share_below(int bin, float lower_edge) const {
-    return clamped((bin - lower_edge) * inverse_width, 0.0F, 1.0F);
-  }
-
-  [[nodiscard]] PHOTOPEAK_FORMULA float weight(int step, int place, int bin, int limit) const {
-    const float lower = edge(step, place);
-    const float share = share_below(bin + 1, lower) - share_below(bin, lower);
-    const bool inside = (place >= 0) & (place < size) & (squared_reach(step, place, size) <= limit);
-    return inside ? share : 0.0F;
+    return saturated((bin - lower_edge) * inverse_width);
   }
 };
 

@@ -22,7 +22,7 @@ struct BinRule {
   }
 
   [[nodiscard]] PHOTOPEAK_FORMULA float ratio(float measured, float model) const {
-    const float quotient = measured / std::max(model, least_model);
+    const float quotient = measured / greater(model, least_model);
     return informative(measured, model) ? quotient : 0.0F;
   }
 
@@ -54,16 +54,18 @@ struct VoxelRule {
   /// ML-EM, OSEM and one-step-late MAP: x <- x b / (s + g), with b = A'(y / (A x + r)). Where h > s that
   /// would oscillate, so h - s is added above and below, which moves no fixed point.
   [[nodiscard]] PHOTOPEAK_FORMULA float multiplied(float x, float b, float s, float g) const {
-    const float held = std::max(s, stiffness + stiffness_per_value * x);
+    const float held = greater(s, stiffness + stiffness_per_value * x);
     // A steep prior could take the denominator to 0 or below.
-    const float factor = (b + (held - s)) / std::max(held + g, 0.25F * held);
-    return s > 0 ? floored(x, factor) : x;
+    const float factor = (b + (held - s)) / greater(held + g, 0.25F * held);
+    const float next = floored(x, factor);
+    return s > 0 ? next : x;
   }
 
   /// BSREM: x <- x + step x (b - s - g) / (greatest + h). It converges since all subsets share the divisor.
   [[nodiscard]] PHOTOPEAK_FORMULA float relaxed(float x, float b, float s, float g, float greatest) const {
     const float factor = 1 + step * (b - s - g) / (greatest + stiffness + stiffness_per_value * x);
-    return greatest > 0 ? floored(x, factor) : x;
+    const float next = floored(x, factor);
+    return greatest > 0 ? next : x;
   }
 
   /// Applies the rule to `count` voxels from index `first`, whose back projections are in `gathered`.
@@ -87,7 +89,7 @@ struct VoxelRule {
 
  private:
   [[nodiscard]] PHOTOPEAK_FORMULA float floored(float x, float factor) const {
-    const float next = std::max(x * std::max(factor, least_factor), least_value);
+    const float next = greater(x * greater(factor, least_factor), least_value);
     return x > 0 ? next : 0.0F;
   }
 };

@@ -79,22 +79,54 @@ TEST_P(AnyModelOnFastPath, ProjectsAsTheReferenceDoes) {
   }));
 }
 
+/// How far one iteration is from that of a single CPU thread.
+struct Departure {
+  double image = 0;
+  double log_likelihood = 0;
+
+  Departure(Backend& backend, const SpectModel& model, const std::vector<float>& counts, int subsets) {
+    const auto cpu = make_backend("cpu", 1);
+    const Problem problem{{model}, {{counts, std::vector(counts.size(), 0.1F)}}};
+    Solver expected(*cpu, problem, {.subsets = subsets});
+    Solver actual(backend, problem, {.subsets = subsets});
+    log_likelihood = std::abs(actual.iterate().log_likelihood - expected.iterate().log_likelihood) /
+                     (sum(counts) + static_cast<double>(counts.size()));
+    image = relative_l2(actual.image().values, expected.image().values);
+  }
+};
+
 TEST_P(AnyModelOnFastPath, ReconstructsAsOneCpuThreadDoes) {
   const auto cpu = make_backend("cpu", 1);
   EXPECT_TRUE(rc::check([&] {
     const SpectModel model = draw_model();
     const std::vector<float> counts = project(*cpu, model, random_values(model.grid.voxels(), 1));
     RC_PRE(sum(counts) > 0.1);
-    const Problem problem{{model}, {{counts, std::vector(counts.size(), 0.1F)}}};
-    const SolverSettings settings{.subsets = draw(1, std::min<int>(model.views.size(), 4))};
-    Solver expected(*cpu, problem, settings);
-    Solver actual(backend(), problem, settings);
-    const double log_likelihood = expected.iterate().log_likelihood;
-    RC_ASSERT(std::abs(actual.iterate().log_likelihood - log_likelihood) <
-              1e-4 * (sum(counts) + counts.size()));
-    RC_ASSERT(relative_l2(actual.image().values, expected.image().values) <=
-              (GetParam() == "cpu" ? 0 : 1e-4));
+    const Departure departure(backend(), model, counts, draw(1, std::min<int>(model.views.size(), 4)));
+    RC_ASSERT(departure.log_likelihood < 1e-4);
+    RC_ASSERT(departure.image <= (GetParam() == "cpu" ? 0 : 1e-4));
   }));
+}
+
+/// Kernels deal out a large image in other ways than the small ones above, and by its depth.
+TEST_P(AnyModelOnFastPath, ReconstructsLargeImagesOfAnyDepth) {
+  struct Shape {
+    int size;
+    int slices;
+    int rows;
+    int views;
+  };
+  for (const auto [size, slices, rows, views] :
+       {Shape{131, 60, 60, 38}, Shape{101, 90, 90, 9}, Shape{90, 128, 128, 40}, Shape{77, 150, 150, 6},
+        Shape{70, 220, 64, 22}, Shape{201, 1, 1, 30}, Shape{150, 3, 3, 12}, Shape{120, 20, 20, 12}}) {
+    SpectModel model = full_model(size, slices, views);
+    model.detector.rows = rows;
+    for (int view = 0; view < views; ++view)
+      model.views[view].first_slice_row -= (slices - rows) * (view % 3) / 2.0;
+    const std::vector<float> counts = random_values(views * model.detector.pixels(), 1);
+    const Departure departure(backend(), model, counts, 2);
+    EXPECT_LT(departure.log_likelihood, 1e-4) << size << " x " << slices;
+    EXPECT_LE(departure.image, GetParam() == "cpu" ? 0 : 1e-4) << size << " x " << slices;
+  }
 }
 
 TEST_P(AnyModelOnFastPath, TakesLongLinesAndWideResponses) {

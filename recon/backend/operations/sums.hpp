@@ -19,6 +19,12 @@ struct Sums {
   }
 };
 
+/// What a term writes once it has been taken. Kept apart, it does not hold up the loads of the next ones.
+template <class Term>
+PHOTOPEAK_FORMULA void settle(const Term& term, std::size_t i) {
+  if constexpr (requires { term.settle(i); }) term.settle(i);
+}
+
 /// The sum of the values that are not negative, and their number.
 struct Total {
   const float* values;
@@ -44,9 +50,10 @@ struct Change {
   PHOTOPEAK_FORMULA Sums operator()(std::size_t i) const {
     const double value = image[i];
     const double change = image[i] - previous[i];
-    previous[i] = image[i];
     return {change * change, value * value};
   }
+
+  PHOTOPEAK_FORMULA void settle(std::size_t i) const { previous[i] = image[i]; }
 };
 
 /// The sums of weight x value and of weight x value^2.

@@ -83,6 +83,9 @@ struct alignas(16) VoxelSample {
 struct Batch {
   const ViewPlan* views = nullptr;
   int count = 0;
+  int count_along_x = 0;  ///< The views whose rows lie along x, which come first.
+  /// The views of its whole subset. An order of adding may depend on this, but not on how a subset was cut.
+  int count_in_subset = 0;
   Layout image;
   Layout projections;
   int bins = 0;   ///< The detector's columns, and any beside them from which the blur reaches it.

@@ -9,10 +9,6 @@ namespace {
 
 using Point = std::array<int, 2>;
 
-int round_down(int value, int multiple) {
-  return value - (value % multiple + multiple) % multiple;
-}
-
 /// The first and last voxel of each row that attenuates in any slice.
 std::vector<Point> attenuating_outline(const SpectModel& model) {
   if (model.mu_per_cm.empty()) return {};

@@ -6,6 +6,7 @@
 #include "recon/backend/spect/schedule.hpp"
 #include "recon/backend/spect/spectral_blur.hpp"
 #include "recon/core/cancel.hpp"
+#include "recon/physics/view_axes.hpp"
 
 namespace photopeak::spect {
 namespace {
@@ -91,8 +92,14 @@ LayeredProjector::LayeredProjector(Backend& backend, std::unique_ptr<Kernels> ke
                                    const SpectModel& model, const Subsets& subsets, std::size_t memory_bytes)
     : kernels_(std::move(kernels)), voxel_cm_(static_cast<float>(model.detector.column_spacing_mm / 10)) {
   const Layout image = backend.image_layout(model.grid);
+  // Views whose rows lie the same way go together, so that a kernel can keep to one arrangement of its
+  // voxels.
   std::vector<int> order;
-  for (const std::vector<int>& subset : subsets) order.insert(order.end(), subset.begin(), subset.end());
+  for (std::vector<int> subset : subsets) {
+    std::ranges::stable_partition(
+        subset, [&](int view) { return ViewAxes(model.views[view].angle_deg).steps_along_y(); });
+    order.insert(order.end(), subset.begin(), subset.end());
+  }
   Plan plan(model, order, image, backend.lanes());
   const BlurPlan to_detector(model, plan, BlurPlan::Direction::to_detector, kernels_->tap_granule());
   const BlurPlan to_layers(model, plan, BlurPlan::Direction::to_layers, kernels_->tap_granule());
@@ -121,11 +128,16 @@ LayeredProjector::LayeredProjector(Backend& backend, std::unique_ptr<Kernels> ke
   for (const std::vector<Schedule::Run>& runs : schedule.runs) {
     std::vector<Batch>& batches = batches_.emplace_back();
     for (const Schedule::Run& run : runs) {
-      for (int i = run.first, line = 0; i < run.first + run.count; line += plan.views[i++].table.lines()) {
-        plan.views[i].table.first_line = line;
+      int along_x = 0;
+      for (int line = 0; ViewPlan & view : std::span(plan.views).subspan(run.first, run.count)) {
+        view.table.first_line = line;
+        line += view.table.lines();
+        if (view.rays.rows_along_x()) ++along_x;
       }
       batches.push_back({.views = views_.data() + run.first,
                          .count = run.count,
+                         .count_along_x = along_x,
+                         .count_in_subset = runs.back().first + runs.back().count - runs.front().first,
                          .image = image,
                          .projections = projections,
                          .bins = plan.bins,

@@ -71,7 +71,7 @@ void blur_strip(D d, Sheet<const float> in, const Filter& lateral, const Filter&
                 Sheet<float> out, int first) {
   // The strip after the first pass, in lines that hold all that the second pass reads, zeros included.
   constexpr int alignment = 16;
-  const int window_begin = axial.start - (axial.start % alignment + alignment) % alignment;
+  const int window_begin = round_down(axial.start, alignment);
   const int window = round_up(axial.start + out.depth + axial.count - 1 - window_begin, alignment);
   const int begin = std::clamp(window_begin, 0, in.depth);
   const int end = std::clamp(window_begin + window, begin, in.depth);
