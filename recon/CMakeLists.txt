@@ -26,8 +26,13 @@ pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3 fftw3f)
 photopeak_library(cpu cpu PUBLIC photopeak_backend PRIVATE hwy::hwy TBB::tbb PkgConfig::FFTW)
 # Without traps, a choice between two results can compute both, which is what lets such loops vectorise.
 target_compile_options(photopeak_cpu PRIVATE -O3 -fno-trapping-math)
-# x86 gets AVX-512, AVX2 and plain code; the steps between would only lengthen the build.
-target_compile_definitions(photopeak_cpu PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4)")
+# The geometry's clamps then become single instructions, and not branches that keep a loop from vectorising.
+file(GLOB projector_kernels cpu/spect/*.cpp)
+set_source_files_properties(${projector_kernels} PROPERTIES COMPILE_OPTIONS "-ffinite-math-only;-fno-signed-zeros")
+# x86 gets AVX-512, AVX2 and plain code; the steps between would only lengthen the build. Arm gets
+# NEON, since scalable vectors cannot be kept in arrays.
+target_compile_definitions(photopeak_cpu PRIVATE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
 photopeak_library(prepare prepare PUBLIC photopeak_physics PRIVATE TBB::tbb)
 photopeak_embed(photopeak_prepare collimators.csv nuclides.csv)

@@ -21,7 +21,7 @@ photopeak_library(test_support support PUBLIC photopeak_backend GTest::gmock GTe
 
 photopeak_test(algorithms photopeak_algorithms)
 photopeak_test(core)
-photopeak_test(engine photopeak_algorithms)
+photopeak_test(engine photopeak_algorithms hwy::hwy)
 photopeak_test(imaging hwy::hwy)
 photopeak_test(motion photopeak_algorithms photopeak_phantoms)
 photopeak_test(prepare photopeak_prepare photopeak_phantoms)

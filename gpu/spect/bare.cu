@@ -31,7 +31,7 @@ __global__ void __launch_bounds__(block_threads, 1536 / block_threads)
   Quad sum{};
 #pragma unroll 1
   for (int step = steps.begin + threadIdx.y; step < steps.end; step += walkers) {
-    sum = sum + crossed(batch, view, batch.ray_sample<true>(view, step, bin, cylinder_limit(view.rays.size)),
+    sum = sum + crossed(batch, view, batch.ray_sample(view, step, bin, cylinder_limit(view.rays.size)),
                         quads(image));
   }
   sums[threadIdx.y][threadIdx.x] = sum;
@@ -67,9 +67,10 @@ __global__ void __launch_bounds__(tile_threads, 896 / tile_threads)
       const RayGeometry::Shadow shadow = view.rays.shadow(view.rays.voxel_at(x, y(i)));
 #pragma unroll
       for (int side = 0; side < 2; ++side) {
-        const spect::VoxelSample sample = batch.voxel_sample<true>(
-            view, slot, 0, shadow.bin + side, side == 0 ? shadow.lower_weight : 1 - shadow.lower_weight);
-        sums[i] = mad(sample.near_weight, __ldg(offset(quads(batch.layers), sample.layer_line)), sums[i]);
+        const int bin = batch.nearest_bin(shadow.bin + side);
+        const float weight = side == 0 ? shadow.lower_weight : 1 - shadow.lower_weight;
+        sums[i] = mad(bin == shadow.bin + side ? weight : 0,
+                      __ldg(offset(quads(batch.layers), slot * batch.bins + bin)), sums[i]);
       }
     }
   }

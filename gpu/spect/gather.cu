@@ -79,10 +79,12 @@ struct Samples {
       const ViewPlan view = batch.views[first_slot + in_round];
       const int2 at = Tile::voxel(team, 0, view.rays.rows_along_x());
       const RayGeometry::Voxel first = view.rays.voxel_at(at.x, at.y);
-      const int direction = Tile::length == 1 ? 1 : view.rays.places.per_x + view.rays.places.per_y;
+      const int direction = Tile::length == 1 ? 1 : view.rays.direction();
       const int bin = view.rays.shadow(first).bin + (direction > 0 ? j : 1 - j);
 
-      const spect::VoxelSample sample = batch.voxel_sample(view, first_slot + in_round, first.step, bin, 1);
+      const spect::VoxelSample sample =
+          batch.voxel_sample(view, first_slot + in_round, first.step, bin,
+                             batch.knot_at(view, first.step, batch.nearest_bin(bin)));
       const auto quad = [&](int line) { return line * (batch.depth >> 2) - (view.first_slice >> 2); };
       const Blend blend = Blend::of(quad(sample.layer_line), sample.near_weight,
                                     quad(sample.layer_line + batch.lines_per_knot()), sample.far_weight);

@@ -66,8 +66,9 @@ struct Terms {
       const Blend third = Blend::of(voxel + 2 * next_voxel, sample.weights[2], 0, 0);
       const unsigned pairs = __ballot_sync(~0U, pair.scale > 0);
       const unsigned thirds = __ballot_sync(~0U, third.scale > 0);
-      const int knot = batch.nearer_knot(sample.knot);
-      const float far_share = sample.knot - knot;
+      const float between_knots = batch.knot_at(view, step, bin);
+      const int knot = batch.nearer_knot(between_knots);
+      const float far_share = between_knots - knot;
       int at = count + __popc(pairs & before_me) + __popc(thirds & before_me);
       for (const Blend& blend : {pair, third}) {
         if (blend.scale <= 0) continue;

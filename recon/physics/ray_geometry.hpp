@@ -42,7 +42,7 @@ struct RayGeometry {
     float lower_weight;
   };
 
-  /// A ray crosses a row at `place` and the two voxels after it. The third weight is usually 0.
+  /// A ray crosses a row at `place` and the two voxels after it. One of the weights is usually 0.
   struct Crossing {
     int place;
     std::array<float, 3> weights;
@@ -57,6 +57,10 @@ struct RayGeometry {
   static RayGeometry of(double angle_deg, double axis_bin, int size);
 
   [[nodiscard]] PHOTOPEAK_FORMULA bool rows_along_x() const { return places.per_x != 0; }
+  /// 1 if places rise with x or y, and otherwise -1.
+  [[nodiscard]] PHOTOPEAK_FORMULA int direction() const { return places.per_x + places.per_y; }
+  /// The same for steps.
+  [[nodiscard]] PHOTOPEAK_FORMULA int step_direction() const { return steps.per_x + steps.per_y; }
 
   [[nodiscard]] PHOTOPEAK_FORMULA Voxel voxel_at(int x, int y) const {
     return {steps.at(x, y), places.at(x, y)};
@@ -73,20 +77,29 @@ struct RayGeometry {
     return share_below(bin + 1, lower) - share_below(bin, lower);
   }
 
-  /// Voxels outside the grid get no weight, nor those whose `squared_reach` passes `limit`.
-  [[nodiscard]] PHOTOPEAK_FORMULA Crossing crossing(int step, int bin, int limit) const {
-    // The voxel under the bin's centre and its two neighbours include all that can reach the bin.
+  /// The voxel under the bin's centre and its two neighbours, which include all that can reach the bin. They
+  /// may lie up to two places outside the grid.
+  [[nodiscard]] PHOTOPEAK_FORMULA Crossing around(int step, int bin) const {
     const int under = static_cast<int>(std::floor((bin + 0.5F - edge(step, 0)) * inverse_width));
     const int middle = clamped(under, -1, size);
+    return {middle - 1,
+            {1 - share_below(bin, edge(step, middle - 1)), weight({step, middle}, bin),
+             share_below(bin + 1, edge(step, middle + 1))}};
+  }
+
+  /// The same from the first that has weight. Voxels outside the grid get none, nor those whose
+  /// `squared_reach` passes `limit`.
+  [[nodiscard]] PHOTOPEAK_FORMULA Crossing crossing(int step, int bin, int limit) const {
+    const Crossing all = around(step, bin);
     const int room = squared_room(step, size, limit);
-    const auto kept = [&](int place, float share) {
-      return squared_offset(place, size) <= room ? share : 0.0F;
+    const auto kept = [&](int i) {
+      return squared_offset(all.place + i, size) <= room ? all.weights[i] : 0.0F;
     };
-    const float before = kept(middle - 1, 1 - share_below(bin, edge(step, middle - 1)));
-    const float centre = kept(middle, weight({step, middle}, bin));
-    const float after = kept(middle + 1, share_below(bin + 1, edge(step, middle + 1)));
+    const float before = kept(0);
+    const float centre = kept(1);
+    const float after = kept(2);
     const bool early = before > 0;
-    const int place = lesser(middle - (early ? 1 : 0), size - 1);
+    const int place = lesser(all.place + (early ? 0 : 1), size - 1);
     return {place, {early ? before : centre, early ? centre : after, early ? after : 0.0F}};
   }
 

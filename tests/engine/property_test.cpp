@@ -6,6 +6,7 @@
 #include "recon/algorithms/solver.hpp"
 #include "tests/engine/record.hpp"
 #include "tests/support/backends.hpp"
+#include "tests/support/instruction_sets.hpp"
 #include "tests/support/studies.hpp"
 
 namespace photopeak::test {
@@ -66,17 +67,54 @@ TEST_ON_EVERY_BACKEND(AnyModel);
 
 using AnyModelOnFastPath = BackendTest;
 
-TEST_P(AnyModelOnFastPath, ProjectsAsTheReferenceDoes) {
+TEST_P(AnyModelOnFastPath, ProjectsBothWaysAsTheReferenceDoes) {
   const auto reference = make_backend("reference");
   EXPECT_TRUE(rc::check([&] {
     const SpectModel model = draw_model();
     const std::vector<float> x = random_values(model.grid.voxels(), 1);
-    const std::vector<float> expected = project(*reference, model, x);
-    RC_PRE(sum(expected) > 0.1);
+    const std::vector<float> y = random_values(model.views.size() * model.detector.pixels(), 2);
+    const std::vector<float> forward = project(*reference, model, x);
+    const std::vector<float> back = back_project(*reference, model, y);
+    RC_PRE(sum(forward) > 0.1);
     // Half-precision tables err by up to 2^-11, and the knots by up to 1% of a point's peak.
-    const bool blurred = !std::holds_alternative<std::monostate>(model.response);
-    RC_ASSERT(relative_l2(project(backend(), model, x), expected) < (blurred ? 1e-2 : 5e-4));
+    const double tolerance = std::holds_alternative<std::monostate>(model.response) ? 5e-4 : 1e-2;
+    double worst = 0;
+    on_each_instruction_set(GetParam(), [&] {
+      for (const double error : {relative_l2(project(backend(), model, x), forward),
+                                 relative_l2(back_project(backend(), model, y), back)}) {
+        if (!(error <= worst)) worst = std::isnan(error) ? 1 : error;
+      }
+    });
+    RC_ASSERT(worst < tolerance);
   }));
+}
+
+/// A thin stack has kernels of its own, which look their values up among those that neighbouring rays need.
+TEST_P(AnyModelOnFastPath, TakesAThinStackAsItTakesTheSameSlicesOfADeepOne) {
+  constexpr int size = 75;
+  for (const bool plain : {true, false}) {
+    for (const int slices : {1, 2, 3, 4}) {
+      SpectModel thin = full_model(size, slices, 24);
+      for (int view = 0; view < 8; ++view) thin.views[view].angle_deg = 45 * view;
+      for (int view = 0; view < 4; ++view) thin.views[view].axis_column = (size - 1) / 2.0;
+      if (plain) thin.response = {};
+      if (plain) thin.mu_per_cm.clear();
+      SpectModel deep = thin;
+      deep.grid.size[2] = 20;
+      if (!plain) deep.mu_per_cm.resize(deep.grid.voxels());
+      const std::vector<float> x = random_values(thin.grid.voxels(), 1);
+      std::vector<float> padded_x = x;
+      padded_x.resize(deep.grid.voxels());
+      const std::vector<float> y = random_values(thin.views.size() * thin.detector.pixels(), 2);
+      on_each_instruction_set(GetParam(), [&] {
+        const std::vector<float> forward = project(backend(), deep, padded_x);
+        std::vector<float> back = back_project(backend(), deep, y);
+        back.resize(x.size());
+        EXPECT_LT(relative_l2(project(backend(), thin, x), forward), 1e-5) << slices;
+        EXPECT_LT(relative_l2(back_project(backend(), thin, y), back), 1e-5) << slices;
+      });
+    }
+  }
 }
 
 /// How far one iteration is from that of a single CPU thread.

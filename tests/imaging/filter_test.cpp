@@ -9,8 +9,8 @@
 #include "recon/backend/imaging/filters.hpp"
 #include "recon/backend/imaging/imaging.hpp"
 #include "recon/core/error.hpp"
-#include "tests/imaging/instruction_sets.hpp"
 #include "tests/support/backends.hpp"
+#include "tests/support/instruction_sets.hpp"
 
 namespace photopeak {
 namespace {

@@ -17,6 +17,9 @@ namespace photopeak::spect {
 /// The bits of an IEEE half-precision number.
 using Half = std::uint16_t;
 
+/// Kernels may read this many values past the end of the tables and of the knots, and ignore them.
+inline constexpr int read_beyond = 80;
+
 /// The samples of a view whose transmission is tabulated, as [step][bin][z]: those around the attenuating
 /// matter. Nothing attenuates beyond that box, so any other sample shares the value of the nearest inside it.
 struct TableBox {
@@ -63,16 +66,15 @@ struct Blur {
   int most_axial_taps = 0;
 };
 
-/// All that forward projection needs of a sample.
-struct alignas(8) RaySample {
+/// Where a sample's voxels and its transmission are.
+struct RaySample {
   int image_line;  ///< Of the first of three voxels, `ViewPlan::lines_per_place` apart.
   std::array<float, 3> weights;
   int table_line;
-  float knot;  ///< The nearer knot's number, plus the farther one's share.
 };
 
 /// All that back projection needs of one of the two samples that a voxel falls on.
-struct alignas(16) VoxelSample {
+struct VoxelSample {
   int layer_line;  ///< At the nearer knot; the farther one is `Batch::lines_per_knot()` on.
   int table_line;
   float near_weight;
@@ -109,37 +111,42 @@ struct Batch {
     return lesser(static_cast<int>(knot), greater(knots - 2, 0));
   }
 
-  [[nodiscard]] PHOTOPEAK_FORMULA float knot_at(const ViewPlan& view, int step, int bin) const {
+  [[nodiscard]] PHOTOPEAK_FORMULA float node_at(const ViewPlan& view, int step, int bin) const {
     const float exact = std::fma(view.nodes_per_bin, static_cast<float>(bin),
                                  std::fma(view.nodes_per_step, static_cast<float>(step), view.first_node));
-    const float at = clamped(exact, 0.0F, nodes - 1.0F);
-    const int node = lesser(static_cast<int>(at), nodes - 2);
+    return clamped(exact, 0.0F, nodes - 1.0F);
+  }
+  [[nodiscard]] PHOTOPEAK_FORMULA int nearer_node(float node) const {
+    return lesser(static_cast<int>(node), nodes - 2);
+  }
+
+  /// The nearer knot's number, plus the farther one's share.
+  [[nodiscard]] PHOTOPEAK_FORMULA float knot_at(const ViewPlan& view, int step, int bin) const {
+    const float at = node_at(view, step, bin);
+    const int node = nearer_node(at);
     return std::fma(at - node, knot_at_node[node + 1] - knot_at_node[node], knot_at_node[node]);
   }
 
-  /// Of the voxels whose `squared_reach` is within `limit`. Code for a `plain` batch needs no table or knot.
-  template <bool is_plain = false>
+  /// Of the voxels whose `squared_reach` is within `limit`.
   [[nodiscard]] PHOTOPEAK_FORMULA RaySample ray_sample(const ViewPlan& view, int step, int bin,
                                                        int limit) const {
     const RayGeometry::Crossing crossing = view.rays.crossing(step, bin, limit);
     return {view.first_line + step * view.lines_per_step + crossing.place * view.lines_per_place,
             {crossing.weights[0], crossing.weights[1], crossing.weights[2]},
-            is_plain ? 0 : view.table.line(step, bin),
-            is_plain ? 0 : knot_at(view, step, bin)};
+            view.table.line(step, bin)};
   }
 
-  /// For the view at `slot` in the batch. A sample that is off the bins has no weight.
-  template <bool is_plain = false>
+  [[nodiscard]] PHOTOPEAK_FORMULA int nearest_bin(int bin) const { return clamped(bin, 0, bins - 1); }
+
+  /// For the view at `slot` in the batch, given the `knot` at the `nearest_bin`. A sample that is off the
+  /// bins has no weight.
   [[nodiscard]] PHOTOPEAK_FORMULA VoxelSample voxel_sample(const ViewPlan& view, int slot, int step, int bin,
-                                                           float weight) const {
-    const int nearest_bin = clamped(bin, 0, bins - 1);
-    const float kept = bin == nearest_bin ? weight : 0.0F;
-    if (is_plain) return {slot * bins + nearest_bin, 0, kept, 0};
-    const float knot = knot_at(view, step, nearest_bin);
+                                                           float knot) const {
+    const float kept = bin == nearest_bin(bin) ? 1.0F : 0.0F;
     const int near = nearer_knot(knot);
     const float far_share = knot - near;
-    return {layer_line(slot, near, nearest_bin), view.table.line(step, nearest_bin), kept * (1 - far_share),
-            kept * far_share};
+    return {layer_line(slot, near, nearest_bin(bin)), view.table.line(step, nearest_bin(bin)),
+            kept * (1 - far_share), kept * far_share};
   }
 };
 

@@ -31,6 +31,20 @@ class DeviceBlur {
   int most_axial_taps_ = 0;
 };
 
+/// Within a subset, views whose rows lie the same way go together, so that a kernel can keep to one
+/// arrangement of its voxels.
+std::vector<int> order_of_views(const SpectModel& model, const Subsets& subsets) {
+  std::vector<int> order;
+  for (const std::vector<int>& subset : subsets) {
+    for (const bool along_x : {true, false}) {
+      std::ranges::copy_if(subset, std::back_inserter(order), [&](int view) {
+        return ViewAxes(model.views[view].angle_deg).steps_along_y() == along_x;
+      });
+    }
+  }
+  return order;
+}
+
 class LayeredProjector final : public Projector {
  public:
   LayeredProjector(Backend& backend, std::unique_ptr<Kernels> kernels, const SpectModel& model,
@@ -92,14 +106,7 @@ LayeredProjector::LayeredProjector(Backend& backend, std::unique_ptr<Kernels> ke
                                    const SpectModel& model, const Subsets& subsets, std::size_t memory_bytes)
     : kernels_(std::move(kernels)), voxel_cm_(static_cast<float>(model.detector.column_spacing_mm / 10)) {
   const Layout image = backend.image_layout(model.grid);
-  // Views whose rows lie the same way go together, so that a kernel can keep to one arrangement of its
-  // voxels.
-  std::vector<int> order;
-  for (std::vector<int> subset : subsets) {
-    std::ranges::stable_partition(
-        subset, [&](int view) { return ViewAxes(model.views[view].angle_deg).steps_along_y(); });
-    order.insert(order.end(), subset.begin(), subset.end());
-  }
+  const std::vector<int> order = order_of_views(model, subsets);
   Plan plan(model, order, image, backend.lanes());
   const BlurPlan to_detector(model, plan, BlurPlan::Direction::to_detector, kernels_->tap_granule());
   const BlurPlan to_layers(model, plan, BlurPlan::Direction::to_layers, kernels_->tap_granule());
@@ -107,18 +114,20 @@ LayeredProjector::LayeredProjector(Backend& backend, std::unique_ptr<Kernels> ke
   const bool attenuated = !model.mu_per_cm.empty();
   const std::size_t fixed_bytes = (attenuated ? image.size() * sizeof(float) : 0) +
                                   order.size() * sizeof(ViewPlan) + to_detector.bytes() + to_layers.bytes() +
-                                  plan.knots.knot_at_node.size() * sizeof(float);
+                                  (plan.knots.knot_at_node.size() + 2 * read_beyond) * sizeof(float);
   require_memory(fixed_bytes, memory_bytes);
   const Schedule schedule = Schedule::within(memory_bytes - fixed_bytes, plan, subsets, image);
 
   resident_ = schedule.resident;
   if (attenuated) mu_ = backend.packed(model.mu_per_cm, image);
   views_ = backend.uninitialised<ViewPlan>(plan.views.size());
-  knot_at_node_ = backend.upload(plan.knots.knot_at_node);
+  std::vector<float> knot_at_node = plan.knots.knot_at_node;
+  knot_at_node.resize(knot_at_node.size() + read_beyond);
+  knot_at_node_ = backend.upload(knot_at_node);
   to_detector_ = DeviceBlur(backend, to_detector);
   to_layers_ = DeviceBlur(backend, to_layers);
   if (plan.knots.stack) spectral_.emplace(backend, *kernels_, plan, schedule.most_views);
-  tables_ = backend.uninitialised<Half>(schedule.table_values);
+  tables_ = backend.uninitialised<Half>(schedule.table_values + read_beyond);
   layers_ = backend.uninitialised<float>(schedule.layer_values);
   carried_ = backend.uninitialised<float>(schedule.carried_values);
 
@@ -144,7 +153,7 @@ LayeredProjector::LayeredProjector(Backend& backend, std::unique_ptr<Kernels> ke
                          .depth = plan.depth,
                          .knots = plan.knots.count(),
                          .knot_at_node = knot_at_node_.data(),
-                         .nodes = static_cast<int>(knot_at_node_.size()),
+                         .nodes = static_cast<int>(plan.knots.knot_at_node.size()),
                          .to_detector = to_detector_.from_view(run.first),
                          .to_layers = to_layers_.from_view(run.first),
                          .attenuated = attenuated,

@@ -1,19 +1,21 @@
 // The layers back into the image, with the update of each voxel.
+//
+// A tile takes each view a row at a time. The row's samples are worked out first, since each serves two
+// voxels.
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
 
 #include "recon/cpu/scratch.hpp"
-#include "recon/cpu/spect/tasks.hpp"
+#include "recon/cpu/spect/tile.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "recon/cpu/spect/gather.cpp"
-#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "recon/cpu/spect/variants-inl.hpp"
+#include "recon/cpu/spect/row_shadows-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace photopeak::cpu::HWY_NAMESPACE {
@@ -21,152 +23,158 @@ namespace photopeak::cpu::HWY_NAMESPACE {
 using spect::Batch;
 using spect::ViewPlan;
 
-/// Lines in a row of a tile's sums: odd, so that a column of them does not crowd into the same cache sets.
-constexpr int tile_pitch = strip + 1;
-
-/// The samples that a row of a tile falls on in one view, field by field, so that their geometry vectorises
-/// too. A voxel has a lower and an upper sample.
+/// A row of a tile in one view.
 struct Row {
-  struct Samples {
-    std::array<int, strip> layer_line;
-    std::array<int, strip> table_line;
-    std::array<float, strip> near_weight;
-    std::array<float, strip> far_weight;
+  RowShadows voxels;
+  // Of the samples.
+  Strip<int> layer_line;
+  Strip<int> table_line;
+  Strip<float> near_weight;
+  Strip<float> far_weight;
 
-    HWY_INLINE void set(int i, const spect::VoxelSample& sample) {
-      layer_line[i] = sample.layer_line;
-      table_line[i] = sample.table_line;
-      near_weight[i] = sample.near_weight;
-      far_weight[i] = sample.far_weight;
-    }
-  };
+  HWY_INLINE void set_sample(int i, const Batch& batch, const ViewPlan& view, int slot, int step, int bin,
+                             float knot) {
+    const spect::VoxelSample sample = batch.voxel_sample(view, slot, step, bin, knot);
+    layer_line[i] = sample.layer_line;
+    table_line[i] = sample.table_line;
+    near_weight[i] = sample.near_weight;
+    far_weight[i] = sample.far_weight;
+  }
+};
 
-  Samples lower;
-  Samples upper;
-  std::array<int, strip> inside;
-  float* first_sum;
-  std::ptrdiff_t sum_stride;
-
-  /// Rows lie across the view's rays, since neighbours in that direction share their samples.
-  template <bool plain>
-  HWY_NOINLINE void find(const Batch& shared_batch, int slot, int first_x, int first_y, int row,
-                         float* sums) {
-    const Batch batch = shared_batch;  // Copies cannot alias what the loop writes.
-    const ViewPlan view = batch.views[slot];
-    const int per_x = std::abs(view.rays.places.per_x);
-    const int per_y = 1 - per_x;
+/// Its arguments are copies, which cannot alias what it writes.
+HWY_NOINLINE void find_rows(const Batch batch, const ViewPlan view, int slot, const Tile& tile, Row* rows) {
+  const RayGeometry::Voxel first = tile.first_voxel(view.rays);
+  for (int index = 0; index < Tile::side; ++index) {
+    Row& row = rows[index];
+    const int step = first.step + view.rays.step_direction() * index;
+    row.voxels.find(view.rays, step, first.place);
+    const int first_bin = row.voxels.first_bin;
+    Strip<float> knots;
+    find_knots(batch, view, step, 0, first_bin, 1, knots);
 #pragma omp simd
-    for (int i = 0; i < strip; ++i) {
-      find_voxel<plain>(batch, view, slot, i, first_x + per_x * i + per_y * row,
-                        first_y + per_y * i + per_x * row);
+    for (int i = 0; i < strip; ++i) row.set_sample(i, batch, view, slot, step, first_bin + i, knots[i]);
+  }
+}
+
+/// Where one piece of every line is, and the strides from there in values.
+struct RowPiece {
+  const float* layers;
+  const spect::Half* tables;
+  float* sums;
+  const float* soon_needed;  ///< Null, or a line for each voxel that the caches should fetch.
+  std::ptrdiff_t line;
+  std::ptrdiff_t next_layer;
+  std::ptrdiff_t next_sum;
+};
+
+/// Adds `vectors` of a row's samples to its sums, and asks the caches for those of a `later` row.
+template <int vectors, bool plain, class D>
+HWY_NOINLINE void add_row(D d, const RowPiece& shared_piece, const Row& row, Tile::Span voxels,
+                          const Row& later) {
+  const RowPiece piece = shared_piece;
+  const std::ptrdiff_t lanes = hn::Lanes(d);
+  const RowShadows& shadows = row.voxels;
+  std::array<hn::Vec<D>, std::size_t{strip} * vectors> samples;
+  const auto [lowest, highest] =
+      std::minmax({shadows.lower_sample[voxels.begin], shadows.lower_sample[voxels.end - 1]});
+  for (int j = lowest; j <= highest + 1; ++j) {
+    const float* later_near = piece.layers + later.layer_line[j] * piece.line;
+    prefetch<vectors>(d, later_near);
+    if (!plain) prefetch<vectors>(d, later_near + piece.next_layer);
+    if (!plain) prefetch<vectors>(d, piece.tables + later.table_line[j] * piece.line);
+
+    const float* near = piece.layers + row.layer_line[j] * piece.line;
+    const float* far = opaque(near + piece.next_layer);
+    const spect::Half* table = piece.tables + row.table_line[j] * piece.line;
+    const auto near_weight = hn::Set(d, row.near_weight[j]);
+    const auto far_weight = hn::Set(d, row.far_weight[j]);
+    for (int v = 0; v < vectors; ++v) {
+      auto value = hn::Mul(near_weight, hn::Load(d, near + v * lanes));
+      if (!plain) {
+        value = hn::MulAdd(far_weight, hn::Load(d, far + v * lanes), value);
+        value = hn::Mul(value, load_halves(d, table + v * lanes));
+      }
+      samples[j * vectors + v] = value;
     }
-    first_sum = sums + view.first_slice + (per_x * tile_pitch + per_y) * row * batch.image.pitch;
-    sum_stride = (per_x + per_y * tile_pitch) * batch.image.pitch;
   }
-
- private:
-  template <bool plain>
-  HWY_INLINE void find_voxel(const Batch& batch, const ViewPlan& view, int slot, int i, int x, int y) {
-    const RayGeometry::Voxel voxel = view.rays.voxel_at(x, y);
-    const RayGeometry::Shadow shadow = view.rays.shadow(voxel);
-    inside[i] = in_cylinder(x, y, view.rays.size) ? 1 : 0;
-    lower.set(i, batch.voxel_sample<plain>(view, slot, voxel.step, shadow.bin, shadow.lower_weight));
-    upper.set(i, batch.voxel_sample<plain>(view, slot, voxel.step, shadow.bin + 1, 1 - shadow.lower_weight));
-  }
-};
-
-/// What one sample gives to a voxel.
-template <class V>
-class Contribution {
- public:
-  using Vector = hn::Vec<typename V::Tag>;
-
-  HWY_INLINE Contribution(const Batch& batch, const Row::Samples& samples, int i)
-      : near_(batch.layers + samples.layer_line[i] * V::depth(batch)),
-        far_(near_ + batch.lines_per_knot() * V::depth(batch)),
-        table_(batch.tables + samples.table_line[i] * V::depth(batch)),
-        near_weight_(samples.near_weight[i]),
-        far_weight_(samples.far_weight[i]) {}
-
-  [[nodiscard]] HWY_INLINE Vector added_to(Vector sum, std::ptrdiff_t z) const {
-    const typename V::Tag d;
-    if constexpr (V::plain) return hn::MulAdd(hn::Set(d, near_weight_), hn::Load(d, near_ + z), sum);
-    const auto ratio = hn::MulAdd(hn::Set(d, far_weight_), hn::Load(d, far_ + z),
-                                  hn::Mul(hn::Set(d, near_weight_), hn::Load(d, near_ + z)));
-    return hn::MulAdd(ratio, load_halves(d, table_ + z), sum);
-  }
-
-  HWY_INLINE void prefetch(std::ptrdiff_t z) const {
-    hwy::Prefetch(near_ + z);
-    if constexpr (V::plain) return;
-    hwy::Prefetch(far_ + z);
-    hwy::Prefetch(table_ + z);
-  }
-
- private:
-  const float* near_;
-  const float* far_;
-  const spect::Half* table_;
-  float near_weight_;
-  float far_weight_;
-};
-
-/// Adds a row's samples to its sums, and asks the caches for the tables of a `later` row.
-template <class V>
-HWY_INLINE void add_row(const Batch& batch, const Row& row, const Row& later) {
-  const typename V::Tag d;
-  const std::ptrdiff_t depth = V::depth(batch);
-  for (int i = 0; i < strip; ++i) {
-    if (!V::thin && row.inside[i] == 0) continue;
-    float* sum = row.first_sum + i * row.sum_stride;
-    const Contribution<V> lower(batch, row.lower, i);
-    const Contribution<V> upper(batch, row.upper, i);
-    const Contribution<V> coming(batch, later.upper, i);
-    for (std::ptrdiff_t z = 0; z < depth; z += hn::Lanes(d)) {
-      if constexpr (!V::thin) coming.prefetch(z);
-      hn::Store(upper.added_to(lower.added_to(hn::Load(d, sum + z), z), z), d, sum + z);
+  for (int i = voxels.begin; i < voxels.end; ++i) {
+    if (piece.soon_needed != nullptr) prefetch<vectors>(d, piece.soon_needed + i * piece.line);
+    float* sum = piece.sums + i * piece.next_sum;
+    const hn::Vec<D>* lower = opaque(&samples[shadows.lower_sample[i] * vectors]);
+    const auto lower_weight = hn::Set(d, shadows.lower_weight[i]);
+    const auto upper_weight = hn::Set(d, 1 - shadows.lower_weight[i]);
+    for (int v = 0; v < vectors; ++v) {
+      const auto with_lower = hn::MulAdd(lower_weight, lower[v], hn::Load(d, sum + v * lanes));
+      hn::Store(hn::MulAdd(upper_weight, lower[vectors + v], with_lower), d, sum + v * lanes);
     }
   }
 }
 
-template <class V>
-void add_views(V /*variant*/, const Batch batch, int first_x, int first_y, float* sums) {
-  constexpr int lookahead = 1;
-  std::array<Row, lookahead + 1> rows;
-  const int count = batch.count * strip;
-  for (int ahead = 0; ahead < count + lookahead; ++ahead) {
-    Row& later = rows[ahead % rows.size()];
-    const int capped = std::min(ahead, count - 1);
-    later.find<V::plain>(batch, capped / strip, first_x, first_y, capped % strip, sums);
-    if (ahead >= lookahead) add_row<V>(batch, rows[(ahead + 1) % rows.size()], later);
+/// During the last two views, the caches fetch the tile's part of the images that the rule will read.
+template <bool plain, class D>
+void add_views(D d, const Batch& batch, const Tile& tile, std::array<const float*, 2> rule_inputs) {
+  constexpr int rows_ahead = 2;
+  const std::ptrdiff_t pitch = batch.image.pitch;
+  std::array<Row, std::size_t{2} * Tile::side> rows;  // In this view and the next, in turn.
+  find_rows(batch, batch.views[0], 0, tile, rows.data());
+  for (int slot = 0, now = 0; slot < batch.count; ++slot, now = Tile::side - now) {
+    const int views_left = batch.count - 1 - slot;
+    const int next = std::min(slot + 1, batch.count - 1);
+    if (views_left > 0 || slot == 0) find_rows(batch, batch.views[next], next, tile, &rows[Tile::side - now]);
+    const ViewPlan& view = batch.views[slot];
+    const Tile::Strides strides = Tile::strides(view.rays);
+    const float* input = views_left < 2 ? rule_inputs[views_left] : nullptr;
+    for (int index = 0; index < Tile::side; ++index) {
+      const Tile::Span voxels = tile.span(view.rays, index);
+      if (voxels.empty()) continue;
+      const bool fetches = input != nullptr && !tile.along_x[index].empty();
+      in_pieces<8>(d, batch.depth, [&](auto vectors, int z) HWY_ATTR {
+        const RowPiece piece{
+            .layers = batch.layers + z,
+            .tables = batch.tables + z,
+            .sums = tile.sums + index * strides.row * pitch + view.first_slice + z,
+            .soon_needed =
+                fetches ? input + batch.image.index(tile.first_y + index, tile.first_x, z) : nullptr,
+            .line = batch.depth,
+            .next_layer = batch.lines_per_knot() * batch.depth,
+            .next_sum = strides.voxel * pitch};
+        add_row<vectors, plain>(d, piece, rows[now + index], voxels,
+                                rows[(now + index + rows_ahead) % rows.size()]);
+      });
+    }
   }
 }
 
-void gather(const Batch& batch, int first_x, int first_y, const VoxelRule& rule, float* image) {
+void gather(const Batch& batch, const LayerPlanes& layers, int first_x, int first_y, const VoxelRule& rule,
+            float* image) {
   const Layout& layout = batch.image;
-  float* sums = zeroed_scratch(std::size_t{1} * strip * tile_pitch * layout.pitch);
-  // Visits the runs of the tile's rows that lie in the cylinder: where their sums are, where their voxels
-  // are, and how many values they hold.
-  const auto for_each_run = [&](const auto& visit) HWY_ATTR {
-    for (int y = first_y; y < first_y + strip; ++y) {
-      int begin = first_x;
-      int end = first_x + strip;
-      while (begin < end && !in_cylinder(begin, y, layout.width)) ++begin;
-      while (begin < end && !in_cylinder(end - 1, y, layout.width)) --end;
+  Tile tile(first_x, first_y, layout.width);
+  if (std::ranges::all_of(tile.along_x, &Tile::Span::empty)) return;
+  tile.sums = zeroed_scratch(std::size_t{1} * Tile::side * Tile::pitch * layout.pitch);
+  // Visits the tile's rows: where their sums are, where their voxels are, and how many values they hold.
+  const auto for_each_row = [&](const auto& visit) HWY_ATTR {
+    for (int row = 0; row < Tile::side; ++row) {
+      const auto [begin, end] = tile.along_x[row];
       if (begin == end) continue;
-      visit(sums + ((y - first_y) * tile_pitch + begin - first_x) * layout.pitch, layout.index(y, begin),
-            (end - begin) * layout.pitch);
+      visit(tile.sums + (row * Tile::pitch + begin) * layout.pitch,
+            layout.index(first_y + row, first_x + begin), (end - begin) * layout.pitch);
     }
   };
 
-  bool any = false;
-  for_each_run([&](float* sum, std::size_t first, int count) HWY_ATTR {
-    any = true;
-    if (rule.carried != nullptr) std::copy_n(rule.carried + first, count, sum);
-  });
-  if (!any) return;
-  with_variant_of(batch, [&](auto variant) { add_views(variant, batch, first_x, first_y, sums); });
-  for_each_run([&](float* sum, std::size_t first, int count)
+  if (rule.carried != nullptr) {
+    for_each_row([&](float* sum, std::size_t first, int count)
+                     HWY_ATTR { std::copy_n(rule.carried + first, count, sum); });
+  }
+  if (batch.depth == thin_depth) {
+    add_thin_views(batch, layers, tile);
+  } else {
+    with_vectors_for(batch.depth, [&](auto d) HWY_ATTR {
+      const std::array<const float*, 2> inputs{image, rule.sensitivity};
+      batch.plain() ? add_views<true>(d, batch, tile, inputs) : add_views<false>(d, batch, tile, inputs);
+    });
+  }
+  for_each_row([&](float* sum, std::size_t first, int count)
                    HWY_ATTR { rule.apply(sum, image, first, count); });
 }
 
@@ -178,8 +186,9 @@ namespace photopeak::cpu {
 
 HWY_EXPORT(gather);
 
-void gather_tile(const spect::Batch& batch, int first_x, int first_y, const VoxelRule& rule, float* image) {
-  HWY_DYNAMIC_DISPATCH(gather)(batch, first_x, first_y, rule, image);
+void gather_tile(const spect::Batch& batch, const LayerPlanes& layers, int first_x, int first_y,
+                 const VoxelRule& rule, float* image) {
+  HWY_DYNAMIC_DISPATCH(gather)(batch, layers, first_x, first_y, rule, image);
 }
 
 }  // namespace photopeak::cpu

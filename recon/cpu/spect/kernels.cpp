@@ -3,7 +3,9 @@
 #include <optional>
 
 #include "recon/cpu/fft.hpp"
+#include "recon/cpu/spect/planes.hpp"
 #include "recon/cpu/spect/tasks.hpp"
+#include "recon/cpu/spect/tile.hpp"
 
 namespace photopeak::cpu {
 namespace {
@@ -22,7 +24,21 @@ class SpectKernels final : public spect::Kernels {
   }
 
   void cast_rays(const Batch& batch, const float* image) override {
-    for_each_strip(batch, batch.bins, [&](int slot, int bin) { cast_strip(batch, slot, bin, image); });
+    if (batch.depth == thin_depth) {
+      image_planes_.fill(pool_, batch.image, image);
+      return for_each_strip(batch, batch.bins,
+                            [&](int slot, int bin) { cast_thin_strip(batch, slot, bin, image_planes_); });
+    }
+    // Every view reads the whole image, so they all take it a part at a time that stays in the last-level
+    // cache.
+    constexpr std::size_t part_bytes = 16'000'000;
+    const std::size_t row_bytes = sizeof(float) * batch.image.width * batch.depth;
+    const int part =
+        round_up<int>(std::clamp<std::size_t>(part_bytes / row_bytes, 1, batch.image.width), strip);
+    for (int first = 0; first < batch.image.width; first += part) {
+      for_each_strip(batch, batch.bins,
+                     [&](int slot, int bin) { cast_strip(batch, slot, bin, {first, first + part}, image); });
+    }
   }
 
   void blur_to_detector(const Batch& batch, const BinRule& rule, float* projections) override {
@@ -37,9 +53,10 @@ class SpectKernels final : public spect::Kernels {
   }
 
   void gather(const Batch& batch, const VoxelRule& rule, float* image) override {
-    const int tiles = divide_up(batch.image.width, strip);
+    if (batch.depth == thin_depth) layer_planes_.fill(pool_, batch);
+    const int tiles = divide_up(batch.image.width, Tile::side);
     pool_.for_each(tiles * tiles, [&](int tile) {
-      gather_tile(batch, tile % tiles * strip, tile / tiles * strip, rule, image);
+      gather_tile(batch, layer_planes_, tile % tiles * Tile::side, tile / tiles * Tile::side, rule, image);
     });
   }
 
@@ -70,6 +87,8 @@ class SpectKernels final : public spect::Kernels {
   }
 
   ThreadPool& pool_;
+  ImagePlanes image_planes_;
+  LayerPlanes layer_planes_;
   std::optional<Fft<float>> from_real_;
   std::optional<Fft<float>> to_real_;
 };

@@ -1,174 +1,161 @@
-// The stages that walk along rays: the attenuation tables, and the image into the layers.
+// The image into the layers.
+//
+// A strip of rays crosses the image a *band* of steps at a time. Within a band each ray is walked on its own,
+// with its sums in registers, while the voxels that it shares with the next ray stay in the L1 cache.
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
 
-#include "recon/cpu/scratch.hpp"
 #include "recon/cpu/spect/tasks.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "recon/cpu/spect/rays.cpp"
-#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "recon/cpu/spect/variants-inl.hpp"
+#include "recon/cpu/spect/strips-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace photopeak::cpu::HWY_NAMESPACE {
 
 using spect::Batch;
-using spect::RaySample;
 using spect::ViewPlan;
 
-/// The samples of a strip of rays at one step, field by field, so that their geometry vectorises too.
-struct StripSamples {
-  std::array<int, strip> image_line;
-  std::array<std::array<float, strip>, 3> weights;
-  std::array<int, strip> table_line;
-  std::array<int, strip> near_knot;
-  std::array<float, strip> far_share;
+constexpr int band = strip;
+/// Of one line at a time, so that two sums for each leave a few registers over.
+constexpr int most_vectors = HWY_TARGET == HWY_AVX2 ? 4 : 8;
 
-  /// Of the voxels whose `squared_reach` is within `limit`.
-  template <bool plain>
-  HWY_NOINLINE void find(const Batch& shared_batch, const ViewPlan& shared_view, int step, int first_bin,
-                         int limit) {
-    const Batch batch = shared_batch;  // Copies cannot alias what the loop writes.
-    const ViewPlan view = shared_view;
+/// The samples of one ray in a band.
+struct Samples : RaySamples {
+  Strip<int> near_knot;  ///< `none` for a sample without voxels.
+  Strip<float> far_share;
+
+  static constexpr int none = -1;
+
+  HWY_INLINE void set_knot(int i, const Batch& batch, float knot) {
+    near_knot[i] = weights[0][i] + weights[1][i] > 0 ? batch.nearer_knot(knot) : none;
+    far_share[i] = knot - static_cast<float>(batch.nearer_knot(knot));
+  }
+};
+
+/// Those of the strip's rays in the band from `first_step`, as far as `end_step`. Its arguments are copies,
+/// which cannot alias what it writes.
+HWY_NOINLINE void find_band(const Batch batch, const ViewPlan view, int first_step, int end_step,
+                            int first_bin, Samples* rays) {
+  const int limit = cylinder_limit(view.rays.size);
+  for (int ray = 0; ray < strip; ++ray) {
+    Strip<float> knots;
+    find_knots(batch, view, first_step, 1, first_bin + ray, 0, knots);
 #pragma omp simd
-    for (int i = 0; i < strip; ++i) find_ray<plain>(batch, view, step, first_bin, limit, i);
-  }
-
-  [[nodiscard]] HWY_INLINE bool empty(int i) const { return weights[0][i] + weights[1][i] == 0; }
-
- private:
-  template <bool plain>
-  HWY_INLINE void find_ray(const Batch& batch, const ViewPlan& view, int step, int first_bin, int limit,
-                           int i) {
-    const RaySample sample = batch.ray_sample<plain>(view, step, first_bin + i, limit);
-    image_line[i] = sample.image_line;
-    weights[0][i] = sample.weights[0];
-    weights[1][i] = sample.weights[1];
-    weights[2][i] = sample.weights[2];
-    table_line[i] = sample.table_line;
-    near_knot[i] = batch.nearer_knot(sample.knot);
-    far_share[i] = sample.knot - near_knot[i];
-  }
-};
-
-/// The weighted sum of a sample's three voxels.
-template <class V>
-class Interpolator {
- public:
-  HWY_INLINE Interpolator(const Batch& batch, const ViewPlan& view, const StripSamples& samples, int i,
-                          const float* image)
-      : first_(image + view.first_slice + samples.image_line[i] * V::pitch(batch)),
-        second_(first_ + view.lines_per_place * V::pitch(batch)),
-        third_(second_ + view.lines_per_place * V::pitch(batch)),
-        weights_{samples.weights[0][i], samples.weights[1][i], samples.weights[2][i]} {}
-
-  HWY_INLINE auto operator()(std::ptrdiff_t z) const {
-    const typename V::Tag d;
-    const auto two = hn::MulAdd(hn::Set(d, weights_[1]), hn::Load(d, second_ + z),
-                                hn::Mul(hn::Set(d, weights_[0]), hn::Load(d, first_ + z)));
-    return hn::MulAdd(hn::Set(d, weights_[2]), hn::Load(d, third_ + z), two);
-  }
-
-  [[nodiscard]] HWY_INLINE const float* last_voxel() const { return third_; }
-
- private:
-  const float* first_;
-  const float* second_;
-  const float* third_;
-  std::array<float, 3> weights_;
-};
-
-template <class V>
-void tabulate_with(V /*variant*/, const Batch batch, const ViewPlan view, int offset, const float* mu,
-                   float voxel_cm) {
-  const typename V::Tag d;
-  const spect::TableBox& box = view.table;
-  const int rays = std::min(strip, box.bins - offset);
-  if (rays <= 0) return;
-  const std::ptrdiff_t depth = V::depth(batch);
-  float* exponents = zeroed_scratch(rays * depth);
-  const auto half_step = hn::Set(d, -voxel_cm / 2);
-  StripSamples samples;
-  for (int step = box.first_step; step < box.first_step + box.steps; ++step) {
-    samples.find<false>(batch, view, step, box.first_bin + offset, square_limit(view.rays.size));
-    for (int i = 0; i < rays; ++i) {
-      spect::Half* table = batch.tables + samples.table_line[i] * depth;
-      if (mu == nullptr) {
-        for (std::ptrdiff_t z = 0; z < depth; z += hn::Lanes(d)) store_halves(hn::Set(d, 1), d, table + z);
-        continue;
-      }
-      const Interpolator<V> mu_at(batch, view, samples, i, mu);
-      float* exponent = exponents + i * depth;
-      for (std::ptrdiff_t z = 0; z < depth; z += hn::Lanes(d)) {
-        const auto half_own = hn::Mul(half_step, mu_at(z));
-        const auto at_middle = hn::Add(hn::Load(d, exponent + z), half_own);
-        hn::Store(hn::Add(at_middle, half_own), d, exponent + z);
-        store_halves(hn::Exp(d, at_middle), d, table + z);
-      }
+    for (int i = 0; i < band; ++i) {
+      rays[ray].set(i, batch, view, first_step + i, first_bin + ray, first_step + i < end_step ? limit : -1);
+      rays[ray].set_knot(i, batch, knots[i]);
     }
   }
 }
 
-/// Adds a ray's sample to its two layers, and asks the caches for what its `next` sample will read.
-template <class V>
-HWY_INLINE void add_sample(const Batch& batch, const ViewPlan& view, const StripSamples& samples,
-                           const StripSamples& next, int i, const float* image, float* layers) {
-  const typename V::Tag d;
-  const std::ptrdiff_t depth = V::depth(batch);
-  const Interpolator<V> activity(batch, view, samples, i, image);
-  const float* next_voxel = Interpolator<V>(batch, view, next, i, image).last_voxel();
-  const spect::Half* table = batch.tables + samples.table_line[i] * depth;
-  const spect::Half* next_table = batch.tables + next.table_line[i] * depth;
-  float* near = layers + (V::plain ? i : samples.near_knot[i] * batch.bins + i) * depth;
-  float* far = near + batch.lines_per_knot() * depth;
-  const auto far_share = hn::Set(d, samples.far_share[i]);
-  for (std::ptrdiff_t z = 0; z < depth; z += hn::Lanes(d)) {
-    if constexpr (!V::thin) hwy::Prefetch(next_voxel + z);
-    if constexpr (V::plain) {
-      hn::Store(hn::Add(activity(z), hn::Load(d, near + z)), d, near + z);
-    } else {
-      if constexpr (!V::thin) hwy::Prefetch(next_table + z);
-      const auto seen = hn::Mul(activity(z), load_halves(d, table + z));
-      hn::Store(hn::Add(hn::NegMulAdd(far_share, seen, seen), hn::Load(d, near + z)), d, near + z);
-      hn::Store(hn::MulAdd(far_share, seen, hn::Load(d, far + z)), d, far + z);
+/// Where one piece of every line is, and the strides from there in values.
+struct RayPiece {
+  const float* image;
+  const spect::Half* tables;
+  float* layers;  ///< Of the ray.
+  std::ptrdiff_t image_line;
+  std::ptrdiff_t next_voxel;
+  std::ptrdiff_t table_line;
+  std::ptrdiff_t next_layer;
+};
+
+/// Adds `vectors` of a ray's samples to its layers, and asks the caches for those of a `later` ray.
+template <int vectors, bool plain, class D>
+HWY_NOINLINE void walk(D d, const RayPiece& shared_piece, const Samples& samples, const Samples& later) {
+  const RayPiece piece = shared_piece;
+  const std::ptrdiff_t lanes = hn::Lanes(d);
+  for (int i = 0; i < band;) {
+    const int knot = samples.near_knot[i];
+    if (knot == Samples::none) {
+      ++i;
+      continue;
+    }
+    // What both layers get, and the farther one's part of it.
+    std::array<hn::Vec<D>, vectors> both;
+    std::array<hn::Vec<D>, vectors> far;
+    both.fill(hn::Zero(d));
+    far.fill(hn::Zero(d));
+    for (; i < band && samples.near_knot[i] == knot; ++i) {
+      const float* voxel = piece.image + samples.image_line[i] * piece.image_line;
+      const float* second = opaque(voxel + piece.next_voxel);
+      const spect::Half* table = piece.tables + samples.table_line[i] * piece.table_line;
+      prefetch<vectors>(d, piece.image + later.image_line[i] * piece.image_line + piece.next_voxel);
+      if (!plain) prefetch<vectors>(d, piece.tables + later.table_line[i] * piece.table_line);
+      const auto first_weight = hn::Set(d, samples.weights[0][i]);
+      const auto second_weight = hn::Set(d, samples.weights[1][i]);
+      const auto third_weight = hn::Set(d, samples.weights[2][i]);
+      const auto far_share = hn::Set(d, samples.far_share[i]);
+      const auto add = [&](auto has_third) HWY_ATTR {
+        const float* third = has_third ? opaque(second + piece.next_voxel) : second;
+        for (int v = 0; v < vectors; ++v) {
+          auto seen = hn::MulAdd(second_weight, hn::Load(d, second + v * lanes),
+                                 hn::Mul(first_weight, hn::Load(d, voxel + v * lanes)));
+          if (has_third) seen = hn::MulAdd(third_weight, hn::Load(d, third + v * lanes), seen);
+          if (!plain) seen = hn::Mul(seen, load_halves(d, table + v * lanes));
+          both[v] = hn::Add(both[v], seen);
+          if (!plain) far[v] = hn::MulAdd(far_share, seen, far[v]);
+        }
+      };
+      samples.weights[2][i] > 0 ? add(std::true_type()) : add(std::false_type());
+    }
+    float* near_layer = piece.layers + knot * piece.next_layer;
+    float* far_layer = opaque(near_layer + piece.next_layer);
+    for (int v = 0; v < vectors; ++v) {
+      hn::Store(hn::Add(hn::Load(d, near_layer + v * lanes), hn::Sub(both[v], far[v])), d,
+                near_layer + v * lanes);
+      if (!plain) hn::Store(hn::Add(hn::Load(d, far_layer + v * lanes), far[v]), d, far_layer + v * lanes);
     }
   }
 }
 
-template <class V>
-void cast_with(V /*variant*/, const Batch batch, int slot, int first_bin, const float* image) {
-  const ViewPlan view = batch.views[slot];
+template <bool plain, class D>
+void cast_with(D d, const Batch& batch, int slot, int first_bin, Rows rows, const float* image) {
+  const ViewPlan& view = batch.views[slot];
   const int rays = std::min(strip, batch.bins - first_bin);
-  const std::ptrdiff_t depth = V::depth(batch);
+  const std::ptrdiff_t depth = batch.depth;
+  const std::ptrdiff_t pitch = batch.image.pitch;
   const auto layer = [&](int knot) { return batch.layers + batch.layer_line(slot, knot, first_bin) * depth; };
-  for (int knot = 0; knot < batch.knots; ++knot) std::fill_n(layer(knot), rays * depth, 0.0F);
+  for (int knot = 0; knot < batch.knots && rows.begin == 0; ++knot)
+    std::fill_n(layer(knot), rays * depth, 0.0F);
 
-  const auto [begin, end] = view.rays.steps_in_cylinder(first_bin, first_bin + rays - 1);
-  std::array<StripSamples, 2> steps;
-  for (int ahead = begin; ahead <= end; ++ahead) {
-    StripSamples& next = steps[ahead % 2];
-    next.find<V::plain>(batch, view, ahead, first_bin, cylinder_limit(view.rays.size));
-    if (ahead == begin) continue;
-    const StripSamples& samples = steps[1 - ahead % 2];
-    for (int i = 0; i < rays; ++i) {
-      if (V::thin || !samples.empty(i)) add_sample<V>(batch, view, samples, next, i, image, layer(0));
+  constexpr int rays_ahead = 2;
+  std::array<Samples, 2 * strip> of_ray;  // In this band and the next, in turn.
+  const auto steps = view.rays.steps_in_cylinder(first_bin, first_bin + rays - 1);
+  const bool reversed = view.rays.step_direction() < 0;
+  const int begin = std::max(steps.begin, reversed ? view.rays.size - rows.end : rows.begin);
+  const int end = std::min(steps.end, reversed ? view.rays.size - rows.begin : rows.end);
+  if (begin >= end) return;
+  find_band(batch, view, begin, end, first_bin, of_ray.data());
+  for (int step = begin, now = 0; step < end; step += band, now = strip - now) {
+    if (step == begin || step + band < end)
+      find_band(batch, view, step + band, end, first_bin, &of_ray[strip - now]);
+    for (int ray = 0; ray < rays; ++ray) {
+      in_pieces<most_vectors>(d, batch.depth, [&](auto vectors, int z) HWY_ATTR {
+        const RayPiece piece{.image = image + view.first_slice + z,
+                             .tables = batch.tables + z,
+                             .layers = layer(0) + ray * depth + z,
+                             .image_line = pitch,
+                             .next_voxel = view.lines_per_place * pitch,
+                             .table_line = depth,
+                             .next_layer = batch.lines_per_knot() * depth};
+        walk<vectors, plain>(d, piece, of_ray[now + ray], of_ray[(now + ray + rays_ahead) % of_ray.size()]);
+      });
     }
   }
 }
 
-void tabulate(const Batch& batch, int slot, int offset, const float* mu, float voxel_cm) {
-  with_depth_of<false>(
-      batch, [&](auto variant) { tabulate_with(variant, batch, batch.views[slot], offset, mu, voxel_cm); });
-}
-
-void cast(const Batch& batch, int slot, int first_bin, const float* image) {
-  with_variant_of(batch, [&](auto variant) { cast_with(variant, batch, slot, first_bin, image); });
+void cast(const Batch& batch, int slot, int first_bin, Rows rows, const float* image) {
+  with_vectors_for(batch.depth, [&](auto d) HWY_ATTR {
+    batch.plain() ? cast_with<true>(d, batch, slot, first_bin, rows, image)
+                  : cast_with<false>(d, batch, slot, first_bin, rows, image);
+  });
 }
 
 }  // namespace photopeak::cpu::HWY_NAMESPACE
@@ -177,15 +164,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace photopeak::cpu {
 
-HWY_EXPORT(tabulate);
 HWY_EXPORT(cast);
 
-void tabulate_strip(const spect::Batch& batch, int slot, int first_bin, const float* mu, float voxel_cm) {
-  HWY_DYNAMIC_DISPATCH(tabulate)(batch, slot, first_bin, mu, voxel_cm);
-}
-
-void cast_strip(const spect::Batch& batch, int slot, int first_bin, const float* image) {
-  HWY_DYNAMIC_DISPATCH(cast)(batch, slot, first_bin, image);
+void cast_strip(const spect::Batch& batch, int slot, int first_bin, Rows rows, const float* image) {
+  HWY_DYNAMIC_DISPATCH(cast)(batch, slot, first_bin, rows, image);
 }
 
 }  // namespace photopeak::cpu

@@ -2,14 +2,19 @@
 // copy bandwidth.
 //
 //   engine_bench cpu|cuda|THREADS [NAME...]     only the studies whose names hold one of the NAMEs
+//   engine_bench cores                          all cores against one, beside what the machine allows
 
 #include <fmt/core.h>
+#include <sched.h>
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdio>
 #include <numbers>
+#include <numeric>
+#include <thread>
 
 #include "gpu/backend.hpp"
 #include "recon/algorithms/solver.hpp"
@@ -179,12 +184,49 @@ void run(const std::string& device, const std::vector<std::string>& names) {
   }
 }
 
+/// Keeps a core's multipliers full and touches no memory, so only cores that are shared can slow it.
+double products_per_second(int threads) {
+  constexpr int values = 48;
+  constexpr int turns = 20'000'000;
+  const auto multiply = [] {
+    const volatile float one = 1;
+    const float factor = one;
+    std::array<float, values> products{};
+    std::iota(products.begin(), products.end(), factor);
+    for (int turn = 0; turn < turns; ++turn) {
+#pragma GCC unroll values
+      for (float& product : products) product *= factor;
+    }
+    [[maybe_unused]] const volatile float used = std::accumulate(products.begin(), products.end(), 0.0F);
+  };
+  return 1.0 * threads * values * turns / median_seconds([&] {
+           std::vector<std::jthread> workers(threads);
+           for (std::jthread& worker : workers) worker = std::jthread(multiply);
+         });
+}
+
+void compare_cores() {
+  cpu_set_t allowed;
+  sched_getaffinity(0, sizeof(allowed), &allowed);
+  const int cores = CPU_COUNT(&allowed);
+  const double one_seconds = measure("1", studies.front()).seconds;
+  const double all_seconds = measure("cpu", studies.front()).seconds;
+  fmt::print("\nAn iteration of the standard study takes {:.3g} ms on one core and {:.3g} ms on {}.\n\n",
+             1e3 * one_seconds, 1e3 * all_seconds, cores);
+  fmt::print("| | iteration | arithmetic alone | copying alone |\n|---|--:|--:|--:|\n");
+  fmt::print("| times as fast as one core | {:.1f} | {:.1f} | {:.1f} |\n", one_seconds / all_seconds,
+             products_per_second(cores) / products_per_second(1),
+             copy_bytes_per_second(*backend_named("cpu")) / copy_bytes_per_second(*backend_named("1")));
+}
+
 }  // namespace
 }  // namespace photopeak
 
 int main(int argc, char** argv) {
   try {
-    photopeak::run(argc > 1 ? argv[1] : "cpu", {argv + std::min(argc, 2), argv + argc});
+    const std::string device = argc > 1 ? argv[1] : "cpu";
+    device == "cores" ? photopeak::compare_cores()
+                      : photopeak::run(device, {argv + std::min(argc, 2), argv + argc});
   } catch (const std::exception& error) {
     std::fprintf(stderr, "engine_bench: %s\n", error.what());
     return 1;

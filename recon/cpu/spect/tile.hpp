@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "recon/cpu/spect/tasks.hpp"
+
+namespace photopeak::cpu {
+
+/// A square of voxels whose back projections one thread adds up. A view takes it a row at a time.
+struct Tile {
+  /// A row then falls on no more than a strip of bins, rounding included.
+  static constexpr int side = strip - 2;
+  /// Lines in a row of the sums: odd, so that a column of them does not crowd into the same cache sets.
+  static constexpr int pitch = side + 1;
+
+  /// The part of a row that is in the cylinder.
+  struct Span {
+    int begin = 0;
+    int end = side;
+
+    [[nodiscard]] bool empty() const { return begin == end; }
+  };
+
+  /// Between the lines of the sums, as a view has its rows.
+  struct Strides {
+    int row;
+    int voxel;
+  };
+
+  int first_x;
+  int first_y;
+  std::array<Span, side> along_x{};
+  std::array<Span, side> along_y{};
+  float* sums = nullptr;
+
+  Tile(int x, int y, int size) : first_x(x), first_y(y) {
+    for (int i = 0; i < side; ++i) {
+      along_x[i] = in_cylinder_from(x, y + i, size);
+      along_y[i] = in_cylinder_from(y, x + i, size);
+    }
+  }
+
+  [[nodiscard]] PHOTOPEAK_FORMULA RayGeometry::Voxel first_voxel(const RayGeometry& rays) const {
+    return rays.voxel_at(first_x, first_y);
+  }
+
+  [[nodiscard]] Span span(const RayGeometry& rays, int row) const {
+    return (rays.rows_along_x() ? along_x : along_y)[row];
+  }
+
+  static Strides strides(const RayGeometry& rays) {
+    return rays.rows_along_x() ? Strides{pitch, 1} : Strides{1, pitch};
+  }
+
+ private:
+  static Span in_cylinder_from(int first, int across, int size) {
+    Span span;
+    while (!span.empty() && !in_cylinder(first + span.begin, across, size)) ++span.begin;
+    while (!span.empty() && !in_cylinder(first + span.end - 1, across, size)) --span.end;
+    return span;
+  }
+};
+
+}  // namespace photopeak::cpu
