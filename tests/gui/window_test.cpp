@@ -253,9 +253,11 @@ TEST_F(ViewerTest, GatesPlayAsALoop) {
 TEST_F(ViewerTest, AScanWithItsOwnSystemTablesWorksOnEveryPage) {
   saved(small_scan(), folder / "scan.h5");
   ASSERT_EQ(shell("photopeak convert scan.h5 --tables --slice 12 -o tables.h5 --quiet && "
-                  "photopeak recon tables.h5 -o image.nii --quiet"),
+                  "photopeak recon tables.h5 -o image.nii --device cpu --quiet"),
             0);
   drop(folder / "tables.h5");
+  settle();
+  session().set_job(gui::with_setting(session().job(), "device", "cpu"));
   settle();
   press("run");
   settle();
