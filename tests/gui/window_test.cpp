@@ -83,6 +83,7 @@ TEST_F(ViewerTest, PausesContinuesAndCancels) {
 TEST_F(ViewerTest, AfterAChangeInMidRunTheSavedImageEqualsTheCommandLines) {
   open_scan();
   session().set_job(gui::with_setting(session().job(), "device", "cpu"));
+  settle();
   start_endless_run();
   type("setting-subsets", "4");
   type("setting-filter", "gaussian:25");
@@ -97,6 +98,7 @@ TEST_F(ViewerTest, AfterAChangeInMidRunTheSavedImageEqualsTheCommandLines) {
   press("copy-command");
   const std::string command = QApplication::clipboard()->text().toStdString();
   EXPECT_HOLDS(command, "--iterations 3 --subsets 4");
+  EXPECT_HOLDS(command, "--device cpu");
   ASSERT_EQ(shell(command + " --quiet"), 0);
   press("save-job");
   choose(folder / "job.toml");
