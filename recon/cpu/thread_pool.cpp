@@ -5,7 +5,9 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
+#include <vector>
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
@@ -48,11 +50,33 @@ int ThreadPool::threads() const {
 }
 
 void ThreadPool::for_each(int count, const std::function<void(int)>& task) {
+  const int runs = std::min(count, threads());
+  const auto start_of = [&](int run) { return static_cast<int>(std::int64_t{count} * run / runs); };
+  struct alignas(64) Run {
+    std::atomic<int> taken = 0;
+  };
+  std::vector<Run> of_thread(runs);
   arena_->execute([&] {
-    tbb::parallel_for(tbb::blocked_range(0, count), [&](const tbb::blocked_range<int>& range) {
+    tbb::parallel_for(0, runs, [&](int /*turn*/) {
       [[maybe_unused]] const FlushDenormals flush;
-      for (int i = range.begin(); i < range.end(); ++i) task(i);
+      const int own = tbb::this_task_arena::current_thread_index();
+      for (int helped = 0; helped < runs; ++helped) {
+        const int run = (own + helped) % runs;
+        const int first = start_of(run);
+        const int length = start_of(run + 1) - first;
+        std::atomic<int>& taken = of_thread[run].taken;
+        while (taken < length) {
+          if (const int i = taken++; i < length) task(first + i);
+        }
+      }
     });
+  });
+}
+
+void ThreadPool::deal(int count, const std::function<void(int)>& task) {
+  std::atomic<int> next = 0;
+  for_each(std::min(count, threads()), [&](int /*thread*/) {
+    for (int i = next++; i < count; i = next++) task(i);
   });
 }
 

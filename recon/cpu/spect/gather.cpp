@@ -113,7 +113,8 @@ HWY_NOINLINE void add_row(D d, const RowPiece& shared_piece, const Row& row, Til
 
 /// During the last two views, the caches fetch the tile's part of the images that the rule will read.
 template <bool plain, class D>
-void add_views(D d, const Batch& batch, const Tile& tile, std::array<const float*, 2> rule_inputs) {
+void add_views(D d, const Batch& batch, const Tile& tile, float* sums,
+               std::array<const float*, 2> rule_inputs) {
   constexpr int rows_ahead = 2;
   const std::ptrdiff_t pitch = batch.image.pitch;
   std::array<Row, std::size_t{2} * Tile::side> rows;  // In this view and the next, in turn.
@@ -133,7 +134,7 @@ void add_views(D d, const Batch& batch, const Tile& tile, std::array<const float
         const RowPiece piece{
             .layers = batch.layers + z,
             .tables = batch.tables + z,
-            .sums = tile.sums + index * strides.row * pitch + view.first_slice + z,
+            .sums = sums + index * strides.row * pitch + view.first_slice + z,
             .soon_needed =
                 fetches ? input + batch.image.index(tile.first_y + index, tile.first_x, z) : nullptr,
             .line = batch.depth,
@@ -146,19 +147,17 @@ void add_views(D d, const Batch& batch, const Tile& tile, std::array<const float
   }
 }
 
-void gather(const Batch& batch, const LayerPlanes& layers, int first_x, int first_y, const VoxelRule& rule,
+void gather(const Batch& batch, const LayerPlanes& layers, const Tile& tile, const VoxelRule& rule,
             float* image) {
   const Layout& layout = batch.image;
-  Tile tile(first_x, first_y, layout.width);
-  if (std::ranges::all_of(tile.along_x, &Tile::Span::empty)) return;
-  tile.sums = zeroed_scratch(std::size_t{1} * Tile::side * Tile::pitch * layout.pitch);
+  float* sums = zeroed_scratch(std::size_t{1} * Tile::side * Tile::pitch * layout.pitch);
   // Visits the tile's rows: where their sums are, where their voxels are, and how many values they hold.
   const auto for_each_row = [&](const auto& visit) HWY_ATTR {
     for (int row = 0; row < Tile::side; ++row) {
       const auto [begin, end] = tile.along_x[row];
       if (begin == end) continue;
-      visit(tile.sums + (row * Tile::pitch + begin) * layout.pitch,
-            layout.index(first_y + row, first_x + begin), (end - begin) * layout.pitch);
+      visit(sums + (row * Tile::pitch + begin) * layout.pitch,
+            layout.index(tile.first_y + row, tile.first_x + begin), (end - begin) * layout.pitch);
     }
   };
 
@@ -167,11 +166,12 @@ void gather(const Batch& batch, const LayerPlanes& layers, int first_x, int firs
                      HWY_ATTR { std::copy_n(rule.carried + first, count, sum); });
   }
   if (batch.depth == thin_depth) {
-    add_thin_views(batch, layers, tile);
+    add_thin_views(batch, layers, tile, sums);
   } else {
     with_vectors_for(batch.depth, [&](auto d) HWY_ATTR {
       const std::array<const float*, 2> inputs{image, rule.sensitivity};
-      batch.plain() ? add_views<true>(d, batch, tile, inputs) : add_views<false>(d, batch, tile, inputs);
+      batch.plain() ? add_views<true>(d, batch, tile, sums, inputs)
+                    : add_views<false>(d, batch, tile, sums, inputs);
     });
   }
   for_each_row([&](float* sum, std::size_t first, int count)
@@ -186,9 +186,9 @@ namespace photopeak::cpu {
 
 HWY_EXPORT(gather);
 
-void gather_tile(const spect::Batch& batch, const LayerPlanes& layers, int first_x, int first_y,
+void gather_tile(const spect::Batch& batch, const LayerPlanes& layers, const Tile& tile,
                  const VoxelRule& rule, float* image) {
-  HWY_DYNAMIC_DISPATCH(gather)(batch, layers, first_x, first_y, rule, image);
+  HWY_DYNAMIC_DISPATCH(gather)(batch, layers, tile, rule, image);
 }
 
 }  // namespace photopeak::cpu

@@ -1,5 +1,6 @@
 #include "recon/cpu/spect/kernels.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include "recon/cpu/fft.hpp"
@@ -54,10 +55,13 @@ class SpectKernels final : public spect::Kernels {
 
   void gather(const Batch& batch, const VoxelRule& rule, float* image) override {
     if (batch.depth == thin_depth) layer_planes_.fill(pool_, batch);
-    const int tiles = divide_up(batch.image.width, Tile::side);
-    pool_.for_each(tiles * tiles, [&](int tile) {
-      gather_tile(batch, layer_planes_, tile % tiles * Tile::side, tile / tiles * Tile::side, rule, image);
-    });
+    if (tiles_.empty()) {
+      tiles_ = Tile::covering(batch.image.width);
+      if (has_few_tiles()) std::ranges::sort(tiles_, std::greater(), &Tile::voxels);
+    }
+    const auto gather_one = [&](int i) { gather_tile(batch, layer_planes_, tiles_[i], rule, image); };
+    const int count = static_cast<int>(tiles_.size());
+    has_few_tiles() ? pool_.deal(count, gather_one) : pool_.for_each(count, gather_one);
   }
 
   void to_spectra(const spect::Sheets& sheets, float* values, float* spectra) override {
@@ -81,12 +85,16 @@ class SpectKernels final : public spect::Kernels {
   }
 
  private:
+  /// If so, taking the fullest first gains more than taking neighbours does.
+  [[nodiscard]] bool has_few_tiles() const { return std::ssize(tiles_) < 12 * pool_.threads(); }
+
   void for_each_strip(const Batch& batch, int width, const auto& task) {
     const int strips = divide_up(width, strip);
     pool_.for_each(batch.count * strips, [&](int i) { task(i / strips, i % strips * strip); });
   }
 
   ThreadPool& pool_;
+  std::vector<Tile> tiles_;
   ImagePlanes image_planes_;
   LayerPlanes layer_planes_;
   std::optional<Fft<float>> from_real_;

@@ -30,9 +30,9 @@ void blur_strip_to_detector(const spect::Batch& batch, int slot, int first_colum
                             float* projections);
 void blur_strip_to_layers(const spect::Batch& batch, int slot, int first_bin, const float* projections);
 /// Only a thin stack needs its `layers` as planes.
-void gather_tile(const spect::Batch& batch, const LayerPlanes& layers, int first_x, int first_y,
+void gather_tile(const spect::Batch& batch, const LayerPlanes& layers, const Tile& tile,
                  const VoxelRule& rule, float* image);
 /// Adds the batch's views to the tile's sums.
-void add_thin_views(const spect::Batch& batch, const LayerPlanes& layers, const Tile& tile);
+void add_thin_views(const spect::Batch& batch, const LayerPlanes& layers, const Tile& tile, float* tile_sums);
 
 }  // namespace photopeak::cpu

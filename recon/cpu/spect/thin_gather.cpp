@@ -69,7 +69,8 @@ HWY_INLINE void add_thin_row(const Batch& batch, const LayerPlanes& layers, int 
 
 /// Adds the views from `begin` to `end`, whose rows all lie the same way.
 template <bool plain>
-void add_thin_with(const Batch batch, const LayerPlanes& layers, const Tile& tile, int begin, int end) {
+void add_thin_with(const Batch batch, const LayerPlanes& layers, const Tile& tile, float* tile_sums,
+                   int begin, int end) {
   if (begin == end) return;
   std::array<std::array<Strip<float>, Tile::side>, thin_depth> sums;
   const Tile::Strides strides = Tile::strides(batch.views[begin].rays);
@@ -77,7 +78,7 @@ void add_thin_with(const Batch batch, const LayerPlanes& layers, const Tile& til
     for (int slice = 0; slice < batch.image.depth; ++slice) {
       for (int row = 0; row < Tile::side; ++row) {
         for (int i = 0; i < Tile::side; ++i)
-          visit(sums[slice][row][i], tile.sums[(row * strides.row + i * strides.voxel) * thin_depth + slice]);
+          visit(sums[slice][row][i], tile_sums[(row * strides.row + i * strides.voxel) * thin_depth + slice]);
       }
     }
   };
@@ -94,10 +95,10 @@ void add_thin_with(const Batch batch, const LayerPlanes& layers, const Tile& til
   for_each_sum([](float planar, float& in_tile) { in_tile = planar; });
 }
 
-void add_thin(const Batch& batch, const LayerPlanes& layers, const Tile& tile) {
+void add_thin(const Batch& batch, const LayerPlanes& layers, const Tile& tile, float* tile_sums) {
   const auto add = batch.plain() ? add_thin_with<true> : add_thin_with<false>;
-  add(batch, layers, tile, 0, batch.count_along_x);
-  add(batch, layers, tile, batch.count_along_x, batch.count);
+  add(batch, layers, tile, tile_sums, 0, batch.count_along_x);
+  add(batch, layers, tile, tile_sums, batch.count_along_x, batch.count);
 }
 
 }  // namespace photopeak::cpu::HWY_NAMESPACE
@@ -108,8 +109,9 @@ namespace photopeak::cpu {
 
 HWY_EXPORT(add_thin);
 
-void add_thin_views(const spect::Batch& batch, const LayerPlanes& layers, const Tile& tile) {
-  HWY_DYNAMIC_DISPATCH(add_thin)(batch, layers, tile);
+void add_thin_views(const spect::Batch& batch, const LayerPlanes& layers, const Tile& tile,
+                    float* tile_sums) {
+  HWY_DYNAMIC_DISPATCH(add_thin)(batch, layers, tile, tile_sums);
 }
 
 }  // namespace photopeak::cpu

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <vector>
 
 #include "recon/cpu/spect/tasks.hpp"
 
@@ -32,14 +33,10 @@ struct Tile {
   int first_y;
   std::array<Span, side> along_x{};
   std::array<Span, side> along_y{};
-  float* sums = nullptr;
+  int voxels = 0;  ///< In the cylinder.
 
-  Tile(int x, int y, int size) : first_x(x), first_y(y) {
-    for (int i = 0; i < side; ++i) {
-      along_x[i] = in_cylinder_from(x, y + i, size);
-      along_y[i] = in_cylinder_from(y, x + i, size);
-    }
-  }
+  /// Those that cover the cylinder of a grid, row by row.
+  static std::vector<Tile> covering(int size);
 
   [[nodiscard]] PHOTOPEAK_FORMULA RayGeometry::Voxel first_voxel(const RayGeometry& rays) const {
     return rays.voxel_at(first_x, first_y);
@@ -51,14 +48,6 @@ struct Tile {
 
   static Strides strides(const RayGeometry& rays) {
     return rays.rows_along_x() ? Strides{pitch, 1} : Strides{1, pitch};
-  }
-
- private:
-  static Span in_cylinder_from(int first, int across, int size) {
-    Span span;
-    while (!span.empty() && !in_cylinder(first + span.begin, across, size)) ++span.begin;
-    while (!span.empty() && !in_cylinder(first + span.end - 1, across, size)) --span.end;
-    return span;
   }
 };
 
