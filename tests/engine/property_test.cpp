@@ -152,16 +152,18 @@ TEST_P(AnyModelOnFastPath, ReconstructsLargeImagesOfAnyDepth) {
     int slices;
     int rows;
     int views;
+    int subsets = 2;
   };
-  for (const auto [size, slices, rows, views] :
-       {Shape{131, 60, 60, 38}, Shape{101, 90, 90, 9}, Shape{90, 128, 128, 40}, Shape{77, 150, 150, 6},
+  // The 70 views of one subset take several batches, of which some have rows in only one direction.
+  for (const auto [size, slices, rows, views, subsets] :
+       {Shape{131, 60, 60, 38}, Shape{101, 90, 90, 9}, Shape{90, 128, 128, 70, 1}, Shape{77, 150, 150, 6},
         Shape{70, 220, 64, 22}, Shape{201, 1, 1, 30}, Shape{150, 3, 3, 12}, Shape{120, 20, 20, 12}}) {
     SpectModel model = full_model(size, slices, views);
     model.detector.rows = rows;
     for (int view = 0; view < views; ++view)
       model.views[view].first_slice_row -= (slices - rows) * (view % 3) / 2.0;
     const std::vector<float> counts = random_values(views * model.detector.pixels(), 1);
-    const Departure departure(backend(), model, counts, 2);
+    const Departure departure(backend(), model, counts, subsets);
     EXPECT_LT(departure.log_likelihood, 1e-4) << size << " x " << slices;
     EXPECT_LE(departure.image, GetParam() == "cpu" ? 0 : 1e-4) << size << " x " << slices;
   }
