@@ -19,8 +19,7 @@ constexpr int block_rays = 4;
 constexpr int walkers = 16;
 constexpr int block_threads = block_rays * walkers;
 
-__global__ void __launch_bounds__(block_threads, 1536 / block_threads)
-    cast_kernel(Batch batch, const float* image) {
+__global__ void __launch_bounds__(block_threads) cast_kernel(Batch batch, const float* image) {
   __shared__ Quad sums[walkers][block_rays];
   const ViewPlan view = batch.views[blockIdx.x];
   const int first_bin = blockIdx.y * block_rays;
