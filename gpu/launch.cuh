@@ -51,10 +51,16 @@ void launch(const Stream& stream, void (*kernel)(Parameters...), const Shape& sh
   check(cudaLaunchKernelEx(&config, kernel, arguments...), "starting a kernel");
 }
 
+/// The sum of `value` over each `lanes` neighbours of a warp, a power of two, in a fixed order. All get it.
+__device__ __forceinline__ double warp_sum(double value, int lanes = 32) {
+  for (int distance = lanes / 2; distance > 0; distance /= 2) value += __shfl_xor_sync(~0U, value, distance);
+  return value;
+}
+
 /// The sum of `value` over a 1-D block of whole warps, in a fixed order. Thread 0 gets it.
 __device__ __forceinline__ double block_sum(double value) {
   __shared__ double of_warp[32];
-  for (int distance = 16; distance > 0; distance /= 2) value += __shfl_down_sync(~0U, value, distance);
+  value = warp_sum(value);
   __syncthreads();
   if (threadIdx.x % 32 == 0) of_warp[threadIdx.x / 32] = value;
   __syncthreads();

@@ -19,11 +19,6 @@ __host__ __device__ Extent footprint(Extent pattern) {
   return {warp + pattern.width - 1, tile_height + pattern.height - 1};
 }
 
-__device__ double warp_sum(double value) {
-  for (int distance = warp / 2; distance > 0; distance /= 2) value += __shfl_xor_sync(~0U, value, distance);
-  return value;
-}
-
 __global__ void correlate_tiles(CorrelationShape shape, const float* images, const float* patterns,
                                 float* maps) {
   extern __shared__ double shared[];

@@ -207,8 +207,7 @@ __device__ __forceinline__ void finish_patch(const Pass& pass, const Worker<grou
       quads(projections)[index] = ruled(rule, sum, index, log_likelihood);
     }
     if (rule.counts == nullptr) continue;
-    for (int distance = pass.lanes / 2; distance > 0; distance /= 2)
-      log_likelihood += __shfl_down_sync(~0U, log_likelihood, distance);
+    log_likelihood = warp_sum(log_likelihood, pass.lanes);
     if (lane > 0 || !inside) continue;
     double& slot = rule.log_likelihood[first_line + line];
     slot = first_quad > 0 ? slot + log_likelihood : log_likelihood;

@@ -99,8 +99,7 @@ __global__ void __launch_bounds__(block_threads)
     if (taken && member < lanes) sink(sum, index / width + z, log_likelihood);
   }
   if (sink.likelihood_slots() == nullptr) return;
-  for (int distance = lanes / 2; distance > 0; distance /= 2)
-    log_likelihood += __shfl_xor_sync(~0U, log_likelihood, distance);
+  log_likelihood = warp_sum(log_likelihood, lanes);
   if (taken && member == 0)
     sink.likelihood_slots()[width == 1 ? index : index / rows.element_size] = log_likelihood;
 }

@@ -51,22 +51,21 @@ struct Sheet {
   int depth;
 };
 
-/// The filters of one knot.
-struct Response {
+struct KnotFilters {
   const Filter& lateral;
   const Filter& axial;
   const float* taps;
 
-  Response(const spect::Blur& blur, const Batch& batch, int slot, int knot)
+  KnotFilters(const spect::Blur& blur, const Batch& batch, int slot, int knot)
       : lateral(blur.lateral[knot]), axial(blur.axial[slot * batch.knots + knot]), taps(blur.taps) {}
 };
 
 /// Blurs `in` across and then along its lines, into a strip of `out` that begins at line `first`. Meanwhile
 /// the caches fetch what is `soon_needed`.
 template <Output output, class D>
-void blur_deep_strip(D d, Sheet<const float> in, const Response& response, Sheet<float> out, int first,
+void blur_deep_strip(D d, Sheet<const float> in, const KnotFilters& filters, Sheet<float> out, int first,
                      std::span<const float> soon_needed) {
-  const auto& [lateral, axial, taps] = response;
+  const auto& [lateral, axial, taps] = filters;
   // A line after the first pass holds all that the second reads, zeros included.
   constexpr int alignment = 16;
   const int window_begin = round_down(axial.start, alignment);
@@ -99,8 +98,8 @@ void blur_deep_strip(D d, Sheet<const float> in, const Response& response, Sheet
 
 /// The same for a thin stack, whose strip is taken as one run of values.
 template <Output output>
-void blur_thin_strip(Sheet<const float> in, const Response& response, Sheet<float> out, int first) {
-  const auto& [lateral, axial, taps] = response;
+void blur_thin_strip(Sheet<const float> in, const KnotFilters& filters, Sheet<float> out, int first) {
+  const auto& [lateral, axial, taps] = filters;
   constexpr int values = strip * thin_depth;
   const int source = first + lateral.start;
   const int window_lines = strip + lateral.count - 1;
@@ -135,12 +134,12 @@ void blur_thin_strip(Sheet<const float> in, const Response& response, Sheet<floa
 }
 
 template <Output output>
-HWY_INLINE void blur_strip(Sheet<const float> in, const Response& response, Sheet<float> out, int first,
+HWY_INLINE void blur_strip(Sheet<const float> in, const KnotFilters& filters, Sheet<float> out, int first,
                            std::span<const float> soon_needed) {
   if (in.depth == thin_depth && out.depth == thin_depth)
-    return blur_thin_strip<output>(in, response, out, first);
+    return blur_thin_strip<output>(in, filters, out, first);
   with_vectors_for(in.depth | out.depth, [&](auto d) HWY_ATTR {
-    blur_deep_strip<output>(d, in, response, out, first, soon_needed);
+    blur_deep_strip<output>(d, in, filters, out, first, soon_needed);
   });
 }
 
@@ -167,7 +166,7 @@ void to_detector(const Batch& batch, int slot, int first_column, const BinRule& 
     const Filter& next = batch.to_detector.lateral[std::min(knot + 1, batch.knots - 1)];
     blur_strip<Output::add>(
         {layer_of(batch, slot, knot), batch.bins, batch.depth},
-        Response(batch.to_detector, batch, slot, knot),
+        KnotFilters(batch.to_detector, batch, slot, knot),
         {projections + layout.index(view, 0), layout.width, layout.pitch}, first_column,
         lines_of(batch, slot, knot + 1, first_column + next.start, strip + next.count - 1));
   }
@@ -180,7 +179,7 @@ void to_layers(const Batch& batch, int slot, int first_bin, const float* project
   const Sheet<const float> plane{projections + layout.index(batch.views[slot].stored, 0), layout.width,
                                  layout.pitch};
   for (int knot = 0; knot < batch.knots; ++knot) {
-    blur_strip<Output::set>(plane, Response(batch.to_layers, batch, slot, knot),
+    blur_strip<Output::set>(plane, KnotFilters(batch.to_layers, batch, slot, knot),
                             {layer_of(batch, slot, knot), batch.bins, batch.depth}, first_bin,
                             lines_of(batch, slot, knot + 1, first_bin, strip));
   }

@@ -44,11 +44,10 @@ struct Row {
 
 /// Its arguments are copies, which cannot alias what it writes.
 HWY_NOINLINE void find_rows(const Batch batch, const ViewPlan view, int slot, const Tile& tile, Row* rows) {
-  const RayGeometry::Voxel first = tile.first_voxel(view.rays);
   for (int index = 0; index < Tile::side; ++index) {
     Row& row = rows[index];
-    const int step = first.step + view.rays.step_direction() * index;
-    row.voxels.find(view.rays, step, first.place);
+    row.voxels.find(view.rays, tile, index);
+    const int step = row.voxels.step;
     const int first_bin = row.voxels.first_bin;
     Strip<float> knots;
     find_knots(batch, view, step, 0, first_bin, 1, knots);

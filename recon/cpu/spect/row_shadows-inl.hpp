@@ -16,18 +16,23 @@ namespace photopeak::cpu::HWY_NAMESPACE {
 struct RowShadows {
   Strip<int> lower_sample;
   Strip<float> lower_weight;
+  int step;
   int first_bin;
 
-  HWY_INLINE void find(const RayGeometry& rays, int step, int first_place) {
-    const int lowest = first_bin =
-        rays.shadow({step, lesser(first_place, first_place + rays.direction() * (Tile::side - 1))}).bin;
+  HWY_INLINE void find(const RayGeometry& rays, const Tile& tile, int row) {
+    const RayGeometry::Voxel corner = rays.voxel_at(tile.first_x, tile.first_y);
+    const int first_place = corner.place;
+    const int last_place = first_place + rays.direction() * (Tile::side - 1);
+    // The loop reads copies, which its stores cannot alias.
+    const int row_step = step = corner.step + rays.step_direction() * row;
+    const int lowest = first_bin = rays.shadow({row_step, lesser(first_place, last_place)}).bin;
 #pragma omp simd
-    for (int i = 0; i < strip; ++i) set(i, rays, step, first_place + rays.direction() * i, lowest);
+    for (int i = 0; i < strip; ++i) set(i, rays, row_step, first_place + rays.direction() * i, lowest);
   }
 
  private:
-  HWY_INLINE void set(int i, const RayGeometry& rays, int step, int place, int lowest) {
-    const RayGeometry::Shadow shadow = rays.shadow({step, place});
+  HWY_INLINE void set(int i, const RayGeometry& rays, int row_step, int place, int lowest) {
+    const RayGeometry::Shadow shadow = rays.shadow({row_step, place});
     lower_sample[i] = shadow.bin - lowest;
     lower_weight[i] = shadow.lower_weight;
   }

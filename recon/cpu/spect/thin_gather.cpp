@@ -29,12 +29,11 @@ struct ThinRow {
 /// Its arguments are copies, which cannot alias what it writes.
 template <bool plain>
 HWY_NOINLINE void find_thin_rows(const Batch batch, const ViewPlan view, const Tile& tile, ThinRow* rows) {
-  const RayGeometry::Voxel first = tile.first_voxel(view.rays);
   for (int index = 0; index < Tile::side; ++index) {
     ThinRow& row = rows[index];
-    const int step = first.step + view.rays.step_direction() * index;
-    row.voxels.find(view.rays, step, first.place);
+    row.voxels.find(view.rays, tile, index);
     if (plain) continue;
+    const int step = row.voxels.step;
     const int first_bin = row.voxels.first_bin;
     for (int i = 0; i < strip; ++i) row.table_line[i] = view.table.line(step, first_bin + i);
     find_knots(batch, view, step, 0, first_bin, 1, row.knot);

@@ -38,10 +38,6 @@ struct Tile {
   /// Those that cover the cylinder of a grid, row by row.
   static std::vector<Tile> covering(int size);
 
-  [[nodiscard]] PHOTOPEAK_FORMULA RayGeometry::Voxel first_voxel(const RayGeometry& rays) const {
-    return rays.voxel_at(first_x, first_y);
-  }
-
   [[nodiscard]] Span span(const RayGeometry& rays, int row) const {
     return (rays.rows_along_x() ? along_x : along_y)[row];
   }
