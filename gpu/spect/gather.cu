@@ -99,6 +99,7 @@ struct Samples {
   }
 
   /// Adds a team's samples to its `sums`, in the views that have a bit in `wanted`.
+  template <bool plain>
   __device__ __forceinline__ void add(int team, unsigned wanted, const Quad* layers, const HalfQuad* tables,
                                       Quad (&sums)[Tile::length]) const {
 #pragma unroll 1
@@ -112,13 +113,14 @@ struct Samples {
           for (int j = 0; j <= Tile::length; ++j) visit(view, j);
         }
       };
-      Fetched fetched[Tile::stride][Tile::length + 1] = {};
+      Fetched<plain> fetched[Tile::stride][Tile::length + 1] = {};
       for_each_sample([&](int view, int j) {
-        fetched[view][j] = Fetched::from(layers, tables, sources[first + view][j][team]);
+        fetched[view][j] = Fetched<plain>::from(layers, tables, sources[first + view][j][team]);
       });
       for_each_sample([&](int view, int j) {
         const Shares share = shares[first + view][j][team];
-        const Quad value = fetched[view][j].value(share.ratio);
+        // With a single layer there is nothing to blend.
+        const Quad value = plain ? fetched[view][j].major : fetched[view][j].value(share.ratio);
 #pragma unroll
         for (int i = max(j - 1, 0); i <= min(j + 1, Tile::length - 1); ++i)
           sums[i] = mad(share.weights[i - j + 1], value, sums[i]);
@@ -157,7 +159,7 @@ struct Turn {
   }
 };
 
-template <class Tile>
+template <class Tile, bool plain>
 __global__ void __launch_bounds__(Tile::threads, Tile::blocks_per_multiprocessor)
     gather_kernel(Batch batch, VoxelRule rule, float* image) {
   __shared__ union {
@@ -191,8 +193,8 @@ __global__ void __launch_bounds__(Tile::threads, Tile::blocks_per_multiprocessor
       let_next_kernel_start();
       run(along_x).start(rule, sums);
     }
-    shared.samples.add(Tile::team(), wanted, quads(batch.layers) + Tile::quad(),
-                       reinterpret_cast<const HalfQuad*>(batch.tables) + Tile::quad(), sums);
+    shared.samples.template add<plain>(Tile::team(), wanted, quads(batch.layers) + Tile::quad(),
+                                       reinterpret_cast<const HalfQuad*>(batch.tables) + Tile::quad(), sums);
   }
   const VoxelQuads<Tile::length> last = run(count_along_x == batch.count);
   if (last.any_inside()) last.finish(rule, sums, image);
@@ -203,7 +205,8 @@ void gather_with(const Stream& stream, const Batch& batch, const VoxelRule& rule
   const Layout& layout = batch.image;
   const dim3 blocks(divide_up(layout.pitch, 4 * Tile::lanes), divide_up(layout.width, side),
                     divide_up(layout.planes, side));
-  launch(stream, gather_kernel<Tile>, {blocks, Tile::threads}, batch, rule, image);
+  launch(stream, batch.plain() ? gather_kernel<Tile, true> : gather_kernel<Tile, false>,
+         {blocks, Tile::threads}, batch, rule, image);
 }
 
 }  // namespace

@@ -40,7 +40,9 @@ struct alignas(16) Sources {
   int table;
 };
 
-/// What is there. The kernels fetch several of these before they use any, so that the waits overlap.
+/// What is there. The kernels fetch several of these before they use any, so that the waits overlap. The
+/// tables of a `plain` batch hold only ones, and are not read.
+template <bool plain>
 struct Fetched {
   HalfQuad transmitted;
   Quad major;
@@ -49,11 +51,13 @@ struct Fetched {
   /// The tables are streamed, or they would push what is read again and again out of the L2 cache.
   __device__ __forceinline__ static Fetched from(const Quad* lines, const HalfQuad* tables,
                                                  const Sources at) {
-    return {__ldcs(offset(tables, at.table)), __ldg(offset(lines, at.major)), __ldg(offset(lines, at.minor))};
+    return {plain ? HalfQuad{} : __ldcs(offset(tables, at.table)), __ldg(offset(lines, at.major)),
+            __ldg(offset(lines, at.minor))};
   }
 
   __device__ __forceinline__ Quad value(float ratio) const {
-    return mad(ratio, minor, major) * widened(transmitted);
+    const Quad blended = mad(ratio, minor, major);
+    return plain ? blended : blended * widened(transmitted);
   }
 };
 

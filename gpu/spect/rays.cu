@@ -164,7 +164,7 @@ __device__ __forceinline__ void join_legs(OpenLayers open, const RayLayers& laye
   if (adds) layers.add(open.knot + 1, open.far);
 }
 
-template <int lanes>
+template <int lanes, bool plain>
 __global__ void __launch_bounds__(block_threads<lanes>, threads_per_multiprocessor / block_threads<lanes>)
     cast_kernel(Batch batch, const float* image) {
   __shared__ union {
@@ -198,17 +198,17 @@ __global__ void __launch_bounds__(block_threads<lanes>, threads_per_multiprocess
     if (done == 0) wait_for_earlier_kernels();
 #pragma unroll 1
     for (int first = 0; first < count; first += stride<lanes>) {
-      Fetched fetched[stride<lanes>];
+      Fetched<plain> fetched[stride<lanes>];
 #pragma unroll
       for (int i = 0; i < stride<lanes>; ++i)
-        fetched[i] = Fetched::from(voxels, tables, terms.sources[first + i]);
+        fetched[i] = Fetched<plain>::from(voxels, tables, terms.sources[first + i]);
 #pragma unroll
       for (int i = 0; i < stride<lanes>; ++i) {
         const Shares shares = terms.shares[first + i];
-        open.advance_to(shares.knot, store);
+        if (!plain) open.advance_to(shares.knot, store);
         const Quad seen = fetched[i].value(shares.ratio);
         open.near = mad(shares.near_weight, seen, open.near);
-        open.far = mad(shares.far_weight, seen, open.far);
+        if (!plain) open.far = mad(shares.far_weight, seen, open.far);
       }
     }
   }
@@ -224,7 +224,7 @@ void cast_with(const Stream& stream, const Batch& batch, const float* image) {
   const int legs =
       static_cast<int>(std::bit_floor<unsigned>(std::clamp(wanted_legs, 1, std::max(32 / lanes, 4))));
   const int rays = block_threads<lanes> / lanes / legs;
-  launch(stream, cast_kernel<lanes>,
+  launch(stream, batch.plain() ? cast_kernel<lanes, true> : cast_kernel<lanes, false>,
          {dim3(pieces, batch.count, divide_up(batch.bins, rays)), dim3(lanes, rays, legs)}, batch, image);
 }
 

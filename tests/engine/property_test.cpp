@@ -153,13 +153,17 @@ TEST_P(AnyModelOnFastPath, ReconstructsLargeImagesOfAnyDepth) {
     int rows;
     int views;
     int subsets = 2;
+    bool plain = false;
   };
   // The 70 views of one subset take several batches, of which some have rows in only one direction.
-  for (const auto [size, slices, rows, views, subsets] :
+  for (const auto [size, slices, rows, views, subsets, plain] :
        {Shape{131, 60, 60, 38}, Shape{101, 90, 90, 9}, Shape{90, 128, 128, 70, 1}, Shape{77, 150, 150, 6},
-        Shape{70, 220, 64, 22}, Shape{201, 1, 1, 30}, Shape{150, 3, 3, 12}, Shape{120, 20, 20, 12}}) {
+        Shape{70, 220, 64, 22}, Shape{201, 1, 1, 30}, Shape{150, 3, 3, 12}, Shape{120, 20, 20, 12},
+        Shape{90, 128, 128, 12, 2, true}, Shape{70, 220, 64, 12, 2, true}}) {
     SpectModel model = full_model(size, slices, views);
     model.detector.rows = rows;
+    if (plain) model.response = {};
+    if (plain) model.mu_per_cm.clear();
     for (int view = 0; view < views; ++view)
       model.views[view].first_slice_row -= (slices - rows) * (view % 3) / 2.0;
     const std::vector<float> counts = random_values(views * model.detector.pixels(), 1);
