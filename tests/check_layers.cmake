@@ -5,7 +5,8 @@ cmake_minimum_required(VERSION 3.25)
 set(layers
     "recon/core"
     "recon/physics recon/core data"
-    "recon/prepare recon/physics"
+    "recon/camera recon/physics"
+    "recon/prepare recon/camera"
     "recon/phantoms recon/physics"
     "recon/backend recon/physics"
     "recon/reference recon/backend"

@@ -5,7 +5,7 @@
 
 namespace photopeak {
 
-enum class Material : std::uint8_t { water, bone, lead };
+enum class Material : std::uint8_t { water, bone, lead, sodium_iodide, aluminium, glass };
 
 /// The narrow-beam linear attenuation coefficient, from NIST's tables. Throws outside 20 to 1000 keV.
 double attenuation_per_cm(Material material, double energy_kev);

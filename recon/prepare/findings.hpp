@@ -14,9 +14,9 @@ namespace photopeak {
 
 // clang-format off
 enum class Topic : std::uint8_t {
-  algorithm, attenuation, axis, beds, centre, collimator, ct, damaged, detector, device, file, filter, fit,
-  gates, grid, guide, head_end, heads, ignored, image, job, model, motion, nuclide, orbit, photopeaks,
-  prior, recon, regions, scan, scatter, stopping, time, truncation, uncertainty, units, values, views,
+  algorithm, attenuation, axis, beds, camera, centre, collimator, count_rate, ct, damaged, detector, device,
+  file, filter, fit, gates, grid, guide, head_end, heads, ignored, image, job, model, motion, nuclide, orbit,
+  photopeaks, prior, recon, regions, scan, scatter, stopping, time, truncation, uncertainty, units, values, views,
   window
 };
 // clang-format on

@@ -27,6 +27,8 @@ struct Nuclide {
   NuclideCode code;
   double half_life_h = 0;
   std::vector<PhotonLine> lines;  ///< The usual photopeak comes first. Empty when there are none, or unknown.
+  /// All its gamma rays and X-rays, and those of its daughters in equilibrium. Empty when unknown.
+  std::vector<PhotonLine> emissions;
   bool bremsstrahlung = false;    ///< Whether it is imaged by a continuous spectrum.
   bool may_be_inferred = false;   ///< Whether a window on one of its lines is evidence for it.
 
