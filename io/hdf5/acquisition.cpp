@@ -34,8 +34,10 @@ std::optional<CollimatorSizes> read_collimator(const Reader& file) {
     if (file.has(item)) throw Error("has /{}, and only parallel holes are modelled", item);
   }
   if (!file.has("collimator/hole_mm") && !file.has("collimator/length_mm")) return std::nullopt;
-  return CollimatorSizes{file.numbers("collimator/hole_mm", 1)[0], file.numbers("collimator/length_mm", 1)[0],
-                         file.number("camera/intrinsic_fwhm_mm")};
+  return CollimatorSizes{
+      file.numbers("collimator/hole_mm", 1)[0],  file.numbers("collimator/length_mm", 1)[0],
+      file.number("camera/intrinsic_fwhm_mm"),   file.number("collimator/septa_mm"),
+      file.number("camera/energy_fwhm_percent"), file.number("camera/crystal_mm")};
 }
 
 }  // namespace
@@ -70,6 +72,10 @@ void write_acquisition(Writer& file, const Acquisition& acquisition) {
     file.dataset("collimator/hole_mm", &sizes->hole_mm, {});
     file.dataset("collimator/length_mm", &sizes->length_mm, {});
     if (sizes->intrinsic_fwhm_mm) file.dataset("camera/intrinsic_fwhm_mm", &*sizes->intrinsic_fwhm_mm, {});
+    if (sizes->septa_mm) file.dataset("collimator/septa_mm", &*sizes->septa_mm, {});
+    if (sizes->energy_fwhm_percent)
+      file.dataset("camera/energy_fwhm_percent", &*sizes->energy_fwhm_percent, {});
+    if (sizes->crystal_mm) file.dataset("camera/crystal_mm", &*sizes->crystal_mm, {});
   }
 }
 

@@ -87,7 +87,7 @@ constexpr std::string_view scan_items =
     "kind counts angles_deg pixel_mm radius_mm lateral_shift_mm axial_shift_mm duration_s start_s head stop "
     "columns_reversed rows_reversed centre_mm windows_kev window_names live scatter mu_per_cm truth response "
     "gate_shares acquisition assumptions collimator/kind collimator/hole_mm collimator/length_mm "
-    "camera/intrinsic_fwhm_mm";
+    "collimator/septa_mm camera/intrinsic_fwhm_mm camera/energy_fwhm_percent camera/crystal_mm";
 
 Scan::Kind read_kind(const Reader& file) {
   const std::string kind = lower_case(file.text("kind"));
@@ -160,9 +160,11 @@ Scan read_scan(const fs::path& path) {
             .assumptions = file.texts("assumptions")};
   if (scan.placed) std::ranges::copy(file.numbers("centre_mm", 3), scan.centre_mm.begin());
   if (file.has("gate_shares")) scan.gate_shares = file.numbers("gate_shares", scan.gates);
-  if (!acquisition.collimator_sizes && file.has("camera/intrinsic_fwhm_mm"))
-    scan.assumptions.emplace_back(
-        "/camera/intrinsic_fwhm_mm was ignored, since the holes' sizes are not given.");
+  for (const char* item : {"collimator/septa_mm", "camera/intrinsic_fwhm_mm", "camera/energy_fwhm_percent",
+                           "camera/crystal_mm"}) {
+    if (!acquisition.collimator_sizes && file.has(item))
+      scan.assumptions.push_back(fmt::format("/{} was ignored, since the holes' sizes are not given.", item));
+  }
   read_companions(file, scan);
   note_unknown_items(file, scan_items, scan);
   return scan;

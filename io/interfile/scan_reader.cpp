@@ -72,8 +72,9 @@ void read_own_remarks(const Keys& remarks, Scan& scan) {
     scan.placed = true;
   }
   if (remarks.has("hole_mm")) {
-    scan.acquisition.collimator_sizes = {remarks.required("hole_mm"), remarks.required("length_mm"),
-                                         remarks.number("intrinsic_fwhm_mm")};
+    scan.acquisition.collimator_sizes = {remarks.required("hole_mm"),           remarks.required("length_mm"),
+                                         remarks.number("intrinsic_fwhm_mm"),   remarks.number("septa_mm"),
+                                         remarks.number("energy_fwhm_percent"), remarks.number("crystal_mm")};
   }
   scan.gate_shares = remarks.numbers("gate_shares");
   scan.head_end_known = remarks.number("head_end_known") != 0;

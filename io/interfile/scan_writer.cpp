@@ -98,6 +98,9 @@ std::string remarks_for(const Scan& scan) {
     remark("hole_mm", sizes->hole_mm);
     remark("length_mm", sizes->length_mm);
     if (sizes->intrinsic_fwhm_mm) remark("intrinsic_fwhm_mm", *sizes->intrinsic_fwhm_mm);
+    if (sizes->septa_mm) remark("septa_mm", *sizes->septa_mm);
+    if (sizes->energy_fwhm_percent) remark("energy_fwhm_percent", *sizes->energy_fwhm_percent);
+    if (sizes->crystal_mm) remark("crystal_mm", *sizes->crystal_mm);
   }
   if (!scan.gate_shares.empty()) remark("gate_shares", list_of(scan.gate_shares));
   if (!scan.head_end_known) remark("head_end_known", 0);

@@ -92,6 +92,10 @@ std::optional<CollimatorSizes> read_simind_collimator(const Header& header) {
   CollimatorSizes sizes{*hole * unit_mm, *length * unit_mm};
   if (const std::optional<double> fwhm = header.remarks.number("intrinsic FWHM for the camera"))
     sizes.intrinsic_fwhm_mm = *fwhm * unit_mm;
+  if (const std::optional<double> septa = header.remarks.number("collimator hole septa"); septa > 0)
+    sizes.septa_mm = *septa * unit_mm;
+  if (const std::optional<double> crystal = header.remarks.number("crystal thickness"); crystal > 0)
+    sizes.crystal_mm = *crystal * unit_mm;
   return sizes;
 }
 

@@ -45,6 +45,9 @@ struct CollimatorSizes {
   double hole_mm = 0;
   double length_mm = 0;
   std::optional<double> intrinsic_fwhm_mm;
+  std::optional<double> septa_mm;             ///< Without it the septa are opaque.
+  std::optional<double> energy_fwhm_percent;  ///< At 140.5 keV.
+  std::optional<double> crystal_mm;
 
   bool operator==(const CollimatorSizes&) const = default;
 };

@@ -33,6 +33,16 @@ bool is_spacing(double mm) {
   return mm >= 1e-6 && mm <= 1e4;
 }
 
+void check_head(const CollimatorSizes& sizes) {
+  const auto check = [](std::optional<double> value, double least, double most, std::string_view what) {
+    if (value && !(*value >= least && *value <= most))
+      throw Error("gives {:g} for {}, which must be from {:g} to {:g}", *value, what, least, most);
+  };
+  check(sizes.septa_mm, 0.001, 20, "the septa's thickness in mm");
+  check(sizes.energy_fwhm_percent, 0.5, 50, "the energy resolution in percent");
+  check(sizes.crystal_mm, 0.1, 100, "the crystal's thickness in mm");
+}
+
 bool is_length(double mm) {
   return std::abs(mm) <= farthest_mm;
 }
@@ -214,6 +224,7 @@ void validate(const Scan& scan) {
     throw Error("has a collimator with holes of {} x {} mm, or an impossible intrinsic resolution",
                 sizes->hole_mm, sizes->length_mm);
   }
+  if (const auto& sizes = scan.acquisition.collimator_sizes) check_head(*sizes);
   check_counts(scan.counts, size, "counts");
   if (!scan.scatter.empty()) check_counts(scan.scatter, scan.bins(), "scatter values");
   if (!scan.live.empty() && scan.live.size() != detector.pixels()) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "recon/camera/camera.hpp"
 #include "recon/core/fit.hpp"
 #include "recon/core/shift.hpp"
 #include "recon/prepare/axial_layout.hpp"
@@ -42,6 +43,7 @@ struct Plan {
   std::vector<double> window_counts;  ///< Of every window, over all beds.
   std::string collimator;             ///< The catalogue's name, else the header's; or empty.
   bool from_catalogue = false;        ///< Whether the response is that of `collimator`.
+  std::optional<Camera> head;         ///< Where the response follows from a collimator's sizes.
 
   ScatterSource scatter = ScatterSource::none;
   double scatter_sigma_mm = 0;

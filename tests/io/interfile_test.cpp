@@ -191,7 +191,7 @@ TEST(RealInterfile, HeadersFromOtherSitesAreRead) {
   EXPECT_EQ(simind.views.at(16).angle_deg, 270);
   EXPECT_EQ(simind.windows.at(0).ranges.at(0).lower_kev, 129.5);
   EXPECT_EQ(simind.acquisition.collimator, "gi-lehr");
-  EXPECT_TRUE(simind.acquisition.collimator_sizes == (CollimatorSizes{1.212, 32.8, 3.6}));
+  EXPECT_TRUE(simind.acquisition.collimator_sizes == (CollimatorSizes{1.212, 32.8, 3.6, 0.12, {}, 9.525}));
   EXPECT_TRUE(simind.acquisition.corrected.decay);
   const Scan lutetium =
       read("EARL_NEMA_128_EM_en_1_Lu177_EM.hdr", "EARL_NEMA_128_tomo_em.s", 128 * 128 * 120);
