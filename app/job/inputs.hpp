@@ -14,6 +14,28 @@
 
 namespace photopeak {
 
+/// The members of `Optics`, as users give them.
+struct OpticsOptions {
+  std::optional<CollimatorKind> kind;
+  std::optional<double> focal_length_mm;
+  std::optional<double> detector_distance_mm;
+  std::vector<double> pinholes_mm;  ///< Two for each pinhole.
+  std::vector<double> diameters_mm;
+  std::optional<double> opening_deg;
+  std::optional<double> intrinsic_fwhm_mm;
+
+  bool operator==(const OpticsOptions&) const = default;
+};
+
+/// What an image file that holds a stack of projections does not say.
+struct StackOptions {
+  std::vector<double> angles_deg;  ///< The first and the step, or one for each view.
+  std::vector<double> pixel_mm;
+  std::vector<double> axial_shifts_mm;  ///< Like the angles.
+
+  bool operator==(const StackOptions&) const = default;
+};
+
 /// All of a job that decides what is read.
 struct InputOptions {
   std::vector<std::string> scans;
@@ -27,6 +49,8 @@ struct InputOptions {
   std::optional<double> radius_mm;
   std::optional<double> view_seconds;
   std::vector<double> hours_after_injection;
+  OpticsOptions optics;
+  StackOptions stack;
 
   std::string mu = "auto";
   std::string ct = "auto";

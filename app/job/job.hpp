@@ -18,6 +18,8 @@ struct Job : InputOptions {
   PlanOptions model;  ///< `plan_options` completes it.
   std::string collimator = "auto";
   std::vector<double> psf;
+  std::vector<double> voxel_mm;
+  std::vector<double> grid;
   std::string motion = "none";
 
   MethodOptions method;

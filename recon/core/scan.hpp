@@ -9,6 +9,7 @@
 #include "recon/core/custom_model.hpp"
 #include "recon/core/detector.hpp"
 #include "recon/core/image.hpp"
+#include "recon/core/optics.hpp"
 #include "recon/core/response.hpp"
 
 namespace photopeak {
@@ -40,7 +41,7 @@ struct EnergyWindow {
   std::vector<EnergyRange> ranges;  ///< Empty when unknown.
 };
 
-/// A parallel-hole collimator and its detector, where a header gives their sizes.
+/// A collimator of many holes and its detector, where a header gives their sizes.
 struct CollimatorSizes {
   double hole_mm = 0;
   double length_mm = 0;
@@ -103,6 +104,7 @@ struct Scan {
   std::optional<Image> mu_per_cm;
   std::optional<Image> truth;  ///< Of a simulated scan.
   Response response;
+  Optics optics;
   CustomSystem system;  ///< The user's own model, which takes the place of the geometry and the response.
   Acquisition acquisition;
   std::vector<std::string> assumptions;  ///< What the reader had to assume, a sentence each.

@@ -24,6 +24,11 @@ void check_width(const GaussianResponse& response, const SpectModel& model, cons
 
 }  // namespace
 
+bool SpectModel::has_voxels_like_pixels() const {
+  const Vec3 voxel_mm{detector.column_spacing_mm, detector.column_spacing_mm, detector.row_spacing_mm};
+  return optics.is_parallel() && grid.size[0] == grid.size[1] && grid.spacing_mm == voxel_mm;
+}
+
 bool SpectModel::holds(int x, int y) const {
   return in_cylinder(x, y, grid.size[0]);
 }
@@ -32,8 +37,7 @@ void SpectModel::validate() const {
   if (views.empty() || detector.columns < 1 || detector.rows < 1 || grid.size[0] < 1 || grid.size[2] < 1) {
     throw Error("the model has no views, pixels or voxels");
   }
-  const Vec3 voxel_mm{detector.column_spacing_mm, detector.column_spacing_mm, detector.row_spacing_mm};
-  if (grid.size[0] != grid.size[1] || grid.spacing_mm != voxel_mm || !(grid.voxel_ml() > 0)) {
+  if (!has_voxels_like_pixels() || !(grid.voxel_ml() > 0)) {
     throw Error("the model's grid must be square, with the detector's spacings");
   }
   if (!mu_per_cm.empty() && mu_per_cm.size() != grid.voxels()) {

@@ -8,11 +8,12 @@
 
 namespace photopeak {
 
-/// Which slices are written, and which are modelled.
+/// Which voxels are written, and which are modelled. The two grids have the same voxels and the same axis.
 struct AxialLayout {
-  /// Covers every row of every bed. Slice k is level with the lowest bed's row k.
+  /// By default it covers every row of every bed, and slice k is level with the lowest bed's row k.
   Grid written;
-  /// The live slices, and a margin at each end where activity goes on past them.
+  /// The live slices, and a margin at each end where activity goes on past them. It is also wider than
+  /// `written` if the object is.
   Grid modelled;
   int first_modelled = 0;  ///< As a slice of `written`; it may be negative.
   /// For each written slice: whether some head sees it. The rest are written as 0.

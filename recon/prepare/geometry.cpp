@@ -50,7 +50,8 @@ SpectModel make_model(const CameraGeometry& camera, const Grid& grid, Medium med
           .grid = grid,
           .views = place_views(camera, grid),
           .response = camera.collimator.response,
-          .mu_per_cm = std::move(medium.mu_per_cm)};
+          .mu_per_cm = std::move(medium.mu_per_cm),
+          .optics = camera.collimator.optics};
 }
 
 SystemModel make_model(const Geometry& geometry, const Grid& grid, Medium medium) {

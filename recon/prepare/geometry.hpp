@@ -23,15 +23,19 @@ struct Pose {
   bool operator==(const Pose&) const = default;
 };
 
-struct ParallelHoles {
+/// As in `SpectModel`.
+struct Collimation {
   Response response;
+  Optics optics;
 };
 
 /// A gamma camera on its orbit. It says nothing of the image's voxels.
 struct CameraGeometry {
-  ParallelHoles collimator;
+  Collimation collimator;
   Detector detector;
   std::vector<Pose> poses;  ///< Bed after bed.
+
+  [[nodiscard]] bool has_parallel_holes() const { return collimator.optics.is_parallel(); }
 };
 
 /// How the counts arise from the patient: through a camera, or by weights that the user has worked out.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "recon/core/error.hpp"
 #include "recon/prepare/attenuation.hpp"
@@ -84,14 +85,14 @@ RowCounts row_counts(const Scan& scan, const BedSums& sums, std::span<const Live
 }
 
 void leave_out_grazing_columns(const Detector& detector, std::span<const BedSums> beds, Plan& plan) {
+  bool overflows = false;
   for (std::size_t bed = 0; bed < beds.size(); ++bed) {
     for (std::size_t head = 0; head < plan.live[bed].size(); ++head) {
       const ViewSum& summed = beds[bed][plan.peaks.front().window][head];
-      plan.grazing_columns =
-          std::max(plan.grazing_columns, count_grazing_columns(detector, summed, plan.live[bed][head]));
+      overflows |= count_grazing_columns(detector, summed, plan.live[bed][head]) > 0;
     }
   }
-  if (plan.grazing_columns == 0) return;
+  if (!overflows) return;
   plan.findings.warn(Topic::truncation,
                      "the object is wider than the detector, so the image's rim will be too bright");
 }
@@ -204,6 +205,11 @@ Plan make_plan(const Study& study, const PlanOptions& options, PlanFor purpose) 
   plan.layout = choose_grids(scans, plan.poses(), plan.live, rows, blur_reach_mm(scans, plan.peaks));
   if (emission) plan.attenuation = plan_attenuation(study, plan, options.accept_ct, plan.findings);
   describe_layout(scans, plan, plan.findings);
+  return plan;
+}
+
+Plan on_pixel_grid(Plan plan) {
+  if (plan.pixel_layout) plan.layout = *std::exchange(plan.pixel_layout, std::nullopt);
   return plan;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -16,6 +17,14 @@
 
 namespace photopeak {
 
+/// The image's voxels, centred on the axis. What is left empty is chosen to suit the camera.
+struct GridChoice {
+  std::optional<std::array<double, 2>> voxel_mm;  ///< Across the axis, and along it.
+  std::optional<std::array<int, 3>> size;
+
+  bool operator==(const GridChoice&) const = default;
+};
+
 /// What is left empty comes from the scans.
 struct PlanOptions {
   WindowChoice windows;
@@ -28,6 +37,7 @@ struct PlanOptions {
   std::optional<double> axis_offset_mm;  ///< In place of the header's and of what the counts show.
   bool accept_ct = false;                ///< Whether to use a CT or mu map that the counts contradict.
   bool separate_gates = false;           ///< An image for each gate, and not one of their sum.
+  GridChoice grid;
 
   bool operator==(const PlanOptions&) const = default;
 };
@@ -53,10 +63,11 @@ struct Plan {
   /// A camera has the first photopeak's response. The bins of a view whose scale is 0 are `not_measured`.
   Geometry geometry;
   std::vector<std::vector<LiveArea>> live;  ///< [bed][head] of a camera.
-  int grazing_columns = 0;                  ///< Left out at either side; see `count_grazing_columns`.
   /// A voxel's value over this is its count rate when the first view began; 0 when the scans lack a time.
   double seconds_per_view = 0;
   AxialLayout layout;
+  /// For parallel holes on other voxels than their pixels: the layout that they would have had.
+  std::optional<AxialLayout> pixel_layout;
 
   /// Null if the scan brings its own weights.
   [[nodiscard]] const CameraGeometry* camera() const { return std::get_if<CameraGeometry>(&geometry); }
@@ -74,6 +85,9 @@ enum class PlanFor : bool { reconstruction, projection };
 /// Inspects the study, and chooses a grid for it. Throws an `Error`, whose message names no file, if the
 /// study cannot give a sound image.
 Plan make_plan(const Study& study, const PlanOptions& options, PlanFor purpose = PlanFor::reconstruction);
+
+/// A plan of parallel holes, with voxels like its pixels whatever grid was asked for. Trials take this one.
+Plan on_pixel_grid(Plan plan);
 
 /// Moves each pose by the patient's motion. The modelled slices grow to hold what the views then see, and the
 /// written ones stay as they are.

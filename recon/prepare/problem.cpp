@@ -49,10 +49,6 @@ Measurement measure(const Study& study, const Plan& plan, const Photopeak& peak,
       if (const LiveArea& area = plan.live[bed][head]; area.dead_pixels > 0) {
         for (std::size_t i = 0; i < pixels; ++i) counts[i] = area.mask[i] != 0 ? counts[i] : not_measured;
       }
-      for (auto row = counts.begin(); row != counts.end(); row += detector.columns) {
-        std::fill_n(row, plan.grazing_columns, not_measured);
-        std::fill_n(row + detector.columns - plan.grazing_columns, plan.grazing_columns, not_measured);
-      }
       if (measurement.additive.empty()) return;
       const std::span scatter = std::span(measurement.additive).subspan((first_view + view) * pixels, pixels);
       if (stored)
