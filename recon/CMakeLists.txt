@@ -9,7 +9,9 @@ endif()
 target_compile_definitions(photopeak_core PRIVATE PHOTOPEAK_VERSION="${PROJECT_VERSION}")
 
 photopeak_library(physics physics PUBLIC photopeak_core)
-photopeak_embed(photopeak_physics attenuation.csv)
+photopeak_embed(photopeak_physics attenuation.csv cross_sections.csv)
+
+photopeak_library(camera camera PUBLIC photopeak_physics)
 
 photopeak_library(backend backend PUBLIC photopeak_physics)
 # The loops in the seam's headers are marked for the vectoriser, which needs no OpenMP run time.
@@ -47,8 +49,8 @@ if(PHOTOPEAK_HAS_CUDA)
   set_source_files_properties(${dispatching} PROPERTIES COMPILE_DEFINITIONS PHOTOPEAK_HAS_CUDA)
 endif()
 
-photopeak_library(prepare prepare PUBLIC photopeak_physics)
-photopeak_embed(photopeak_prepare collimators.csv nuclides.csv)
+photopeak_library(prepare prepare PUBLIC photopeak_camera)
+photopeak_embed(photopeak_prepare collimators.csv emissions.csv nuclides.csv)
 # Resampling and smoothing are plain loops, which only -O3 vectorises.
 target_compile_options(photopeak_prepare PRIVATE -O3 -fno-trapping-math -fopenmp-simd)
 

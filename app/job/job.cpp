@@ -80,7 +80,7 @@ void add_physics(Settings& table, Job& job) {
     {.name = "nuclide", .field = &job.model.windows.nuclide, .value = "NAME",
      .help = "Such as Lu-177. By default from the header, else from the windows."},
     {.name = "collimator", .field = &job.collimator, .value = "NAME",
-     .help = "A name such as ge-megp, or HOLE,LENGTH[,INTRINSIC_FWHM] in mm. By default from the scan.",
+     .help = "A name such as ge-megp, or HOLE,LENGTH[,INTRINSIC_FWHM[,SEPTA]] in mm. By default from the scan.",
      .choices = {"auto", "none"}},
     {.name = "psf", .field = &job.psf, .value = "SIGMA0_MM,SLOPE",
      .help = "A response with sigma = sigma0 + slope x distance. A third number, in mm, is added in quadrature.",

@@ -5,6 +5,8 @@
 
 namespace photopeak {
 
+inline constexpr double fwhm_per_sigma = 2.354820045;  // sqrt(8 ln 2)
+
 enum class CameraModel : std::uint8_t {
   full,       ///< Photons are followed through the collimator, the crystal and the glass behind it.
   geometric,  ///< Opaque septa, and a crystal that absorbs whole whatever interacts in it.

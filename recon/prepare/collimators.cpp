@@ -1,6 +1,7 @@
 #include "recon/prepare/collimators.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "recon/core/data_table.hpp"
 #include "recon/core/error.hpp"
@@ -20,7 +21,8 @@ const std::vector<DataRow>& catalogue() {
 }
 
 Collimator to_collimator(const DataRow& row) {
-  return {std::string(row.text("name")), row.number("hole_mm"), row.number("length_mm")};
+  return {std::string(row.text("name")),
+          {row.number("hole_mm"), row.number("length_mm"), to_number(row.text("septa_mm"))}};
 }
 
 bool lists(const DataRow& row, std::string_view column, std::string_view text) {
@@ -36,13 +38,24 @@ bool lists_a_word_of(const DataRow& row, std::string_view column, std::string_vi
 Collimator from_dimensions(std::string_view text) {
   std::vector<double> mm;
   for (const std::string_view piece : split(text, ",")) mm.push_back(to_number(piece).value_or(-1));
-  if (mm.size() == 2) mm.push_back(Collimator{}.intrinsic_fwhm_mm);
-  if (mm.size() != 3 || mm[0] < 0.1 || mm[0] > 20 || mm[1] < 5 || mm[1] > 300 || mm[2] < 0 || mm[2] > 20) {
-    throw UsageError(
-        Message{Option::collimator,
-                fmt::format(" {}: give HOLE,LENGTH[,INTRINSIC_FWHM] in mm, such as 1.5,35", text)});
+  if (mm.size() == 2) mm.push_back(Camera{}.intrinsic_fwhm_mm);
+  const auto within = [&](std::size_t i, double least, double most) {
+    return mm[i] >= least && mm[i] <= most;
+  };
+  const bool has_septa = mm.size() == 4;
+  if (mm.size() > 4 || !within(0, 0.1, 20) || !within(1, 5, 300) || !within(2, 0, 20) ||
+      (has_septa && !within(3, 0.01, 20))) {
+    throw UsageError(Message{
+        Option::collimator,
+        fmt::format(" {}: give HOLE,LENGTH[,INTRINSIC_FWHM[,SEPTA]] in mm, such as 1.5,35,4,0.2", text)});
   }
-  return {fmt::format("{:g},{:g},{:g}", mm[0], mm[1], mm[2]), mm[0], mm[1], mm[2]};
+  Collimator collimator{fmt::format("{:g},{:g},{:g}", mm[0], mm[1], mm[2]),
+                        {.hole_mm = mm[0], .length_mm = mm[1], .intrinsic_fwhm_mm = mm[2]}};
+  if (has_septa) {
+    collimator.name += fmt::format(",{:g}", mm[3]);
+    collimator.head.septa_mm = mm[3];
+  }
+  return collimator;
 }
 
 }  // namespace
@@ -50,12 +63,12 @@ Collimator from_dimensions(std::string_view text) {
 GaussianResponse Collimator::response(double energy_kev) const {
   // FWHM(d) = hole (L + d) / L (Anger 1964). Photons cut the corners of the septa, which shortens L by two
   // mean free paths (Mather 1957).
-  constexpr double fwhm_per_sigma = 2.354820045;  // sqrt(8 ln 2)
-  const double effective_mm = length_mm - 2 * 10 / attenuation_per_cm(Material::lead, energy_kev);
-  if (effective_mm < length_mm / 4) throw Error("collimator {} is too thin for {:g} keV", name, energy_kev);
-  return {.sigma0_mm = hole_mm / fwhm_per_sigma,
-          .slope = hole_mm / effective_mm / fwhm_per_sigma,
-          .intrinsic_sigma_mm = intrinsic_fwhm_mm / fwhm_per_sigma};
+  const double effective_mm = head.length_mm - 2 * 10 / attenuation_per_cm(Material::lead, energy_kev);
+  if (effective_mm < head.length_mm / 4)
+    throw Error("collimator {} is too thin for {:g} keV", name, energy_kev);
+  return {.sigma0_mm = head.hole_mm / fwhm_per_sigma,
+          .slope = head.hole_mm / effective_mm / fwhm_per_sigma,
+          .intrinsic_sigma_mm = head.intrinsic_fwhm_mm / fwhm_per_sigma};
 }
 
 std::vector<Collimator> collimators() {
@@ -78,6 +91,18 @@ std::optional<Collimator> match_collimator(const Acquisition& acquisition) {
     if (row.text("cameras").empty()) general = to_collimator(row);
   }
   return general;
+}
+
+std::optional<Collimator> match_holes(const Acquisition& acquisition, const CollimatorSizes& sizes) {
+  for (const DataRow& row : catalogue()) {
+    const double longer = sizes.length_mm / row.number("length_mm");
+    const double wider = sizes.hole_mm / row.number("hole_mm");
+    if (lists_a_word_of(row, "makers", acquisition.manufacturer) && std::abs(longer - 1) < 0.08 &&
+        std::abs(wider / longer - 1) < 0.12) {
+      return to_collimator(row);
+    }
+  }
+  return std::nullopt;
 }
 
 Collimator parse_collimator(std::string_view text, Acquisition camera) {

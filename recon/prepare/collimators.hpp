@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "recon/camera/camera.hpp"
 #include "recon/core/response.hpp"
 #include "recon/core/scan.hpp"
 
@@ -13,9 +14,7 @@ namespace photopeak {
 /// A parallel-hole collimator of lead, and the detector behind it.
 struct Collimator {
   std::string name;
-  double hole_mm = 0;
-  double length_mm = 0;
-  double intrinsic_fwhm_mm = 4;
+  Camera head;
 
   [[nodiscard]] GaussianResponse response(double energy_kev) const;
 };
@@ -25,8 +24,12 @@ std::vector<Collimator> collimators();
 /// The catalogue's entry for what a header says, if there is exactly that one.
 std::optional<Collimator> match_collimator(const Acquisition& acquisition);
 
+/// The catalogue's entry from the header's maker with about these holes. A Siemens header gives the holes'
+/// sizes, but neither their septa nor always a name.
+std::optional<Collimator> match_holes(const Acquisition& acquisition, const CollimatorSizes& sizes);
+
 /// From what a user typed: a catalogue name, a SIMIND code, the maker's own name for one of the collimators
-/// of `camera`, or "HOLE_MM,LENGTH_MM[,INTRINSIC_FWHM_MM]".
+/// of `camera`, or "HOLE_MM,LENGTH_MM[,INTRINSIC_FWHM_MM[,SEPTA_MM]]".
 Collimator parse_collimator(std::string_view text, Acquisition camera);
 
 }  // namespace photopeak

@@ -17,6 +17,24 @@ constexpr std::string_view nuclides_csv =
 #include "data/nuclides.csv.inc"
     ;
 
+constexpr std::string_view emissions_csv =
+#include "data/emissions.csv.inc"
+    ;
+
+std::vector<PhotonLine> read_lines(const DataRow& row) {
+  const std::vector<double> energies = row.numbers("lines_kev");
+  const std::vector<double> yields = row.numbers("yields");
+  std::vector<PhotonLine> lines(energies.size());
+  for (std::size_t i = 0; i < lines.size(); ++i) lines[i] = {energies[i], yields.at(i)};
+  return lines;
+}
+
+std::vector<PhotonLine> emissions_of(std::string_view name) {
+  static const std::vector<DataRow> table = read_data_table(emissions_csv);
+  const auto row = std::ranges::find(table, name, [](const DataRow& each) { return each.text("nuclide"); });
+  return row == table.end() ? std::vector<PhotonLine>{} : read_lines(*row);
+}
+
 Nuclide to_nuclide(const DataRow& row) {
   const std::string element(row.text("element"));
   const std::string mass(row.text("mass"));
@@ -35,9 +53,8 @@ Nuclide to_nuclide(const DataRow& row) {
   for (const char* column : {"code", "aliases"}) {
     for (const std::string_view alias : row.list(column)) nuclide.spellings.push_back(squash(alias));
   }
-  const std::vector<double> energies = row.numbers("lines_kev");
-  const std::vector<double> yields = row.numbers("yields");
-  for (std::size_t i = 0; i < energies.size(); ++i) nuclide.lines.push_back({energies[i], yields.at(i)});
+  nuclide.lines = read_lines(row);
+  nuclide.emissions = emissions_of(nuclide.name);
   return nuclide;
 }
 

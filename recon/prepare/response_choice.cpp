@@ -37,13 +37,14 @@ void use_for_all(const Response& response, const Message& source, double radius_
 /// `source` names the collimator, and says where its sizes are from.
 void use_collimator(const Collimator& collimator, std::string_view source, double radius_mm, Plan& plan) {
   for (Photopeak& peak : plan.peaks) peak.response = collimator.response(peak.energy_kev());
+  plan.head = collimator.head;
   plan.findings.found(topic, "{}, holes {:.4g} mm wide and {:.4g} mm long; sigma is {:.1f} mm at the axis",
-                      source, collimator.hole_mm, collimator.length_mm,
+                      source, collimator.head.hole_mm, collimator.head.length_mm,
                       blur_sigma_mm(plan.peaks.front().response, radius_mm));
 }
 
 void assume_intrinsic(const Collimator& collimator, Plan& plan) {
-  plan.findings.assumed(topic, "the detector's intrinsic FWHM is {:g} mm", collimator.intrinsic_fwhm_mm);
+  plan.findings.assumed(topic, "the detector's intrinsic FWHM is {:g} mm", collimator.head.intrinsic_fwhm_mm);
 }
 
 void use_named(const Collimator& collimator, const std::string& header_name, double radius_mm, Plan& plan) {
@@ -53,9 +54,17 @@ void use_named(const Collimator& collimator, const std::string& header_name, dou
   if (collimator.name.find(',') == std::string::npos) assume_intrinsic(collimator, plan);
 }
 
-void use_sizes(const CollimatorSizes& sizes, const std::string& header_name, double radius_mm, Plan& plan) {
-  Collimator collimator{header_name.empty() ? "unnamed" : header_name, sizes.hole_mm, sizes.length_mm};
-  if (sizes.intrinsic_fwhm_mm) collimator.intrinsic_fwhm_mm = *sizes.intrinsic_fwhm_mm;
+void use_sizes(const CollimatorSizes& sizes, const Acquisition& header, double radius_mm, Plan& plan) {
+  Collimator collimator{header.collimator.empty() ? "unnamed" : header.collimator,
+                        {sizes.hole_mm, sizes.length_mm, sizes.septa_mm}};
+  Camera& head = collimator.head;
+  head.crystal_mm = sizes.crystal_mm.value_or(head.crystal_mm);
+  head.intrinsic_fwhm_mm = sizes.intrinsic_fwhm_mm.value_or(head.intrinsic_fwhm_mm);
+  head.energy_fwhm_percent = sizes.energy_fwhm_percent.value_or(head.energy_fwhm_percent);
+  if (const auto listed = match_holes(header, sizes); !head.septa_mm && listed && listed->head.septa_mm) {
+    head.septa_mm = listed->head.septa_mm;
+    plan.findings.assumed(topic, "the septa are {:g} mm thick, as those of {}", *head.septa_mm, listed->name);
+  }
   use_collimator(collimator, collimator.name + " with the scan's own sizes", radius_mm, plan);
   if (!sizes.intrinsic_fwhm_mm) assume_intrinsic(collimator, plan);
 }
@@ -116,7 +125,7 @@ void choose_response(std::span<const Scan> scans, const PlanOptions& options, Pl
   } else if (!has_energy) {
     go_without({"the scan gives no photon energy; give ", Option::window, " or ", Option::nuclide});
   } else if (sizes) {
-    use_sizes(*sizes, header_name, radius_mm, plan);
+    use_sizes(*sizes, scan.acquisition, radius_mm, plan);
   } else {
     use_named(*collimator, header_name, radius_mm, plan);
   }
