@@ -22,5 +22,6 @@ function(photopeak_test folder)
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE photopeak_test_support ${ARGN})
   gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                       PROPERTIES FIXTURES_REQUIRED outside_data TIMEOUT 600)
+                       PROPERTIES FIXTURES_REQUIRED outside_data TIMEOUT 600
+                                  ENVIRONMENT PHOTOPEAK_CACHE=${PROJECT_BINARY_DIR}/cache)
 endfunction()

@@ -15,6 +15,7 @@ HEADER = """\
 # Elam et al. (2002), and the form factors F and incoherent scattering functions S of Hubbell et al. (1975).
 # `rayleigh_factor` and `compton_factor` are r_e^2 times the sums of F^2 and of S over the atoms in a mL, at
 # x = 0.25 (exp(i / 16) - 1) per angstrom for i = 0, 1, 2... `rayleigh` and `compton` are their integrals.
+# F^2 is raised at large x to give Elam's Rayleigh cross-sections, which are relativistic.
 # Above 800 keV the photoelectric effect is extrapolated, and pair production is in Born's approximation.
 material,kev,absorption,compton,rayleigh,compton_factor,rayleigh_factor
 """
@@ -82,6 +83,15 @@ def scattering_per_cm(kev: float, compton: Values, rayleigh: Values) -> tuple[fl
     )
 
 
+def relativistic(compton: Values, rayleigh: Values, density: float, shares: dict[int, float]) -> Values:
+    """Hubbell's F is too low for heavy atoms at large x. One factor brings it to xraylib's totals."""
+    energies = np.geomspace(20, 700, 12)
+    rise = rayleigh * np.log1p(MOMENTA)
+    wanted = [sum(density * share * xraylib.CS_Rayl(z, e) for z, share in shares.items()) for e in energies]
+    found, risen = (np.array([scattering_per_cm(e, compton, f)[1] for e in energies]) for f in (rayleigh, rise))
+    return np.asarray(rayleigh + rise * np.sum(1 - found / wanted) / np.sum(risen / wanted))
+
+
 def listed(values: Iterable[float], digits: int = 4) -> str:
     return "|".join(f"{value:.{digits}g}" for value in values)
 
@@ -97,6 +107,7 @@ def row(name: str, density: float, shares: dict[int, float]) -> str:
     rayleigh = ELECTRON_RADIUS_CM**2 * np.array(
         [sum(n * form_factor(z, x) ** 2 for z, n in atoms.items()) for x in MOMENTA]
     )
+    rayleigh = relativistic(compton, rayleigh, density, shares)
     absorption = [
         sum(density * shares[z] * photoelectric_cm2_per_g(z, e) + n * pair_cm2(z, e) for z, n in atoms.items())
         for e in energies

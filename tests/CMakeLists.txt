@@ -68,6 +68,7 @@ add_test(NAME the_measured_study_withstands_disturbances
                  ${PHOTOPEAK_DATA_ARCHIVES}/../tools/disturb_scan.py $<TARGET_FILE:photopeak>
                  ${PROJECT_BINARY_DIR}/outside-data/ge670-lu177 --seed 2 --only views,ends,beds,ct,dicom)
 set_tests_properties(the_measured_study_withstands_disturbances
-                     PROPERTIES FIXTURES_REQUIRED outside_data SKIP_RETURN_CODE 77)
+                     PROPERTIES FIXTURES_REQUIRED outside_data SKIP_RETURN_CODE 77
+                                ENVIRONMENT PHOTOPEAK_CACHE=${PROJECT_BINARY_DIR}/cache)
 
 add_subdirectory(bench)
