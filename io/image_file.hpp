@@ -32,6 +32,7 @@ struct Corrections {
   bool response = false;
   bool motion = false;
   bool decay = false;
+  bool dead_time = false;
 };
 
 /// What a reconstruction took the injection to be, which options may have changed from the scan's header.

@@ -16,16 +16,21 @@ constexpr double day_s = 24 * 3600;
 
 /// `limits_kev` stands for the window: the lower and upper end of each of its ranges.
 Settings fields_of(Calibration& calibration, std::vector<double>& limits_kev) {
-  return {{.name = "cps-per-mbq",
-           .field = &calibration.cps_per_mbq,
-           .least = 1e-9,
-           .most = 1e9,
-           .required = true},
-          {.name = "nuclide", .field = &calibration.nuclide, .value = "NAME", .required = true},
-          {.name = "window-kev", .field = &limits_kev, .least = 0, .most = 1e4},
-          {.name = "collimator", .field = &calibration.collimator, .value = "NAME"},
-          {.name = "camera", .field = &calibration.camera, .value = "NAME"},
-          {.name = "scatter-corrected", .field = &calibration.scatter_corrected, .required = true}};
+  return {
+      {.name = "cps-per-mbq",
+       .field = &calibration.cps_per_mbq,
+       .least = 1e-9,
+       .most = 1e9,
+       .required = true},
+      {.name = "cps-per-mbq-sd", .field = &calibration.cps_per_mbq_sd, .least = 0},
+      {.name = "dead-time", .field = &calibration.dead_time_us, .least = 0, .most = 1e3},
+      {.name = "dead-time-sd", .field = &calibration.dead_time_sd_us, .least = 0},
+      {.name = "dead-time-windows-kev", .field = &calibration.dead_time_windows_kev, .least = 0, .most = 1e4},
+      {.name = "nuclide", .field = &calibration.nuclide, .value = "NAME", .required = true},
+      {.name = "window-kev", .field = &limits_kev, .least = 0, .most = 1e4},
+      {.name = "collimator", .field = &calibration.collimator, .value = "NAME"},
+      {.name = "camera", .field = &calibration.camera, .value = "NAME"},
+      {.name = "scatter-corrected", .field = &calibration.scatter_corrected, .required = true}};
 }
 
 /// Seconds from 1970, where a time with no date is on its first day.

@@ -160,8 +160,10 @@ std::vector<io::Series> choose_cts(const InputOptions& job, const std::vector<io
   };
   if (job.pick_ct.empty() && std::ranges::any_of(candidates, belongs))
     std::erase_if(candidates, std::not_fn(belongs));
-  for (const io::Series& ct : candidates)
-    check_same_frame(ct.frame_of_reference, scans.front(), ct.files.front().parent_path(), "CT");
+  for (const io::Series& ct : candidates) {
+    if (!job.moves_ct())
+      check_same_frame(ct.frame_of_reference, scans.front(), ct.files.front().parent_path(), "CT");
+  }
   if (candidates.size() < 2 || !job.pick_ct.empty()) return candidates;
 
   std::vector<io::Series> chosen;

@@ -78,10 +78,11 @@ Vec3 middle_mm(const Study& study) {
   return {lowest->centre_mm[0], lowest->centre_mm[1], (lowest->centre_mm[2] + highest->centre_mm[2]) / 2};
 }
 
-io::ImageFile load_map(const std::string& path, const char* setting, std::string_view what, Inputs& inputs) {
+io::ImageFile load_map(const InputOptions& job, const std::string& path, const char* setting,
+                       std::string_view what, Inputs& inputs) {
   io::ImageFile file = io::read_image(path);
   Study& study = inputs.study;
-  check_same_frame(file.frame_of_reference, study.scans.front(), path, what);
+  if (!job.moves_ct()) check_same_frame(file.frame_of_reference, study.scans.front(), path, what);
   if (!file.placed)
     study.findings.assumed(Topic::attenuation,
                            "the {} is centred on the scan, since its file gives no position", what);
@@ -152,7 +153,7 @@ void load_named_ct(const InputOptions& job, const std::stop_token& stop, Inputs&
     load_series(job, survey.ct_series, stop, inputs);
     return;
   }
-  io::ImageFile file = load_map(job.ct, "ct", "CT", inputs);
+  io::ImageFile file = load_map(job, job.ct, "ct", "CT", inputs);
   if (holds_densities(file)) return add_densities(std::move(file.image), inputs);
   add_ct(job, {std::move(file.image)}, inputs);
 }
@@ -168,7 +169,7 @@ void load_attenuation(const InputOptions& job, const io::Survey& survey, const s
     study.mu_maps.push_back(std::move(*stored));
   }
   if (is_named(job.mu)) {
-    io::ImageFile file = load_map(job.mu, "mu", "mu map", inputs);
+    io::ImageFile file = load_map(job, job.mu, "mu", "mu map", inputs);
     if (holds_densities(file)) {
       add_densities(std::move(file.image), inputs);
     } else {

@@ -56,8 +56,14 @@ struct InputOptions {
   std::string ct = "auto";
   std::vector<double> pick_ct;
   bool accept_ct = false;
+  std::vector<std::string> ct_shift;  ///< A word, or the numbers; empty by default.
   std::string psf_stack;
   std::string scatter = "auto";
+
+  /// Whether the CT is to be moved, and so need not be in the scan's frame of reference.
+  [[nodiscard]] bool moves_ct() const { return !ct_shift.empty() && ct_shift.front() != "none"; }
+  /// Whether `mu` is "outline", or starts with "outline:".
+  [[nodiscard]] bool uses_outline() const { return mu.substr(0, mu.find(':')) == "outline"; }
 
   bool operator==(const InputOptions&) const = default;
 };

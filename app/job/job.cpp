@@ -1,5 +1,6 @@
 #include "app/job/job.hpp"
 
+#include "app/job/attenuation_options.hpp"
 #include "app/job/idle_settings.hpp"
 #include "app/settings/settings_file.hpp"
 #include "recon/core/error.hpp"
@@ -65,6 +66,8 @@ void add_physics(Settings& table, Job& job) {
      .help = "Which of several CT series to use, by its number in the list that is offered.", .least = 1, .most = 1e6},
     {.name = "accept-ct", .field = &job.accept_ct,
      .help = "Use a CT or mu map that would be refused as not this patient's, with a warning."},
+    {.name = "ct-shift", .field = &job.ct_shift, .value = "X,Y,Z[,RX,RY,RZ]",
+     .help = "Moves the CT or mu map, in LPS millimetres and degrees.", .choices = {"none"}},
     {.name = "psf-stack", .field = &job.psf_stack, .value = "FILE",
      .help = "Measured point responses at several distances, of any shape, in HDF5.", .path = input},
     {.name = "scatter", .field = &job.scatter, .value = "FILE",
@@ -85,6 +88,9 @@ void add_physics(Settings& table, Job& job) {
     {.name = "psf", .field = &job.psf, .value = "SIGMA0_MM,SLOPE",
      .help = "A response with sigma = sigma0 + slope x distance. A third number, in mm, is added in quadrature.",
      .least = 0, .most = 100},
+    {.name = "dead-time", .field = &job.model.dead_time_us, .value = "MICROSECONDS",
+     .help = "The camera's paralysable dead time, for the count rate in all of the scan's windows. By default "
+             "the calibration's, if it has one.", .least = 0, .most = 1e3},
     one_of("dead-pixels", job.model.find_dead_pixels, auto_or_none,
            "Whether to look for dead rows, columns and patches, and leave them out."),
     one_of("mend", job.model.mend, auto_or_none,
@@ -212,6 +218,7 @@ void check_job(const Job& job) {
   if (job.method.algorithm == Algorithm::mlem && job.method.subsets.value_or(1) != 1)
     throw UsageError("mlem has one subset; use --algorithm osem for more");
   if (is_named(job.filter)) parse_post_filter(job.filter);
+  with_attenuation_options(job, {});
   refuse_idle_settings(job);
   job.regions.check();
   if (job.calibration.empty() && job.units.unit.value_or(Unit::counts) != Unit::counts) {
@@ -221,7 +228,7 @@ void check_job(const Job& job) {
 }
 
 PlanOptions plan_options(const Job& job, const Study& study) {
-  PlanOptions options = job.model;
+  PlanOptions options = with_attenuation_options(job, job.model);
   options.model_scatter = job.scatter != "none";
   options.axis_offset_mm = job.axis_offset_mm;
   options.accept_ct = job.accept_ct;

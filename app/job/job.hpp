@@ -31,6 +31,7 @@ struct Job : InputOptions {
   std::optional<Unit> defaults_for;
 
   RegionOptions regions;
+  bool partial_volume = false;
   DeviceOptions device;
 
   std::vector<std::string> outputs;

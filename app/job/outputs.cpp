@@ -71,7 +71,8 @@ io::ImageNotes notes_of(Reconstruction& reconstruction) {
                           .scatter = plan.scatter != ScatterSource::none,
                           .response = !std::holds_alternative<std::monostate>(plan.peaks.front().response),
                           .motion = any_motion(result.shifts),
-                          .decay = plan.nuclide != nullptr && plan.seconds_per_view > 0},
+                          .decay = plan.nuclide != nullptr && plan.seconds_per_view > 0,
+                          .dead_time = plan.dead_time_us > 0},
           .decayed_to_injection = result.units.at_injection,
           .source = inputs.scan_files.front(),
           .scan = &study->scans.front(),
@@ -130,10 +131,16 @@ void write_outputs(Reconstruction& reconstruction, const std::stop_token& stop) 
   check_not_inputs(job, reconstruction.inputs());
   throw_if_cancelled(stop);
   io::ImageNotes notes = notes_of(reconstruction);
+  const Study& study = reconstruction.inputs().study;
+  const Image* anatomy = anatomy_of(study);
+  Image moved;
+  if (anatomy != nullptr && result.ct_shift != CtShift{}) {
+    moved = {result.ct_shift.applied_to(anatomy->grid, study.scans.front().centre_mm), anatomy->values};
+    anatomy = &moved;
+  }
   for (const std::string& path : job.outputs) {
     const bool every_iteration = result.iterations && io::extension_of(path) != ".png";
-    write_image_or_picture(path, every_iteration ? *result.iterations : result.image, notes,
-                           anatomy_of(reconstruction.inputs().study));
+    write_image_or_picture(path, every_iteration ? *result.iterations : result.image, notes, anatomy);
   }
   if (result.deviation) {
     notes.method = "SD of " + notes.method;

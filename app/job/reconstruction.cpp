@@ -55,7 +55,9 @@ void Reconstruction::change(Job job) {
 }
 
 const std::shared_ptr<const Inputs>& Reconstruction::shared_inputs(const std::stop_token& stop) {
-  return inputs_.get({job_}, [&](const InputOptions& options) {
+  InputOptions to_read = job_;
+  if (to_read.moves_ct()) to_read.ct_shift = {"auto"};  // Where it goes has no bearing on what is read.
+  return inputs_.get({to_read}, [&](const InputOptions& options) {
     const auto survey = survey_.get({options.scans}, [&](const auto&) { return survey_inputs(options); });
     return load_inputs(options, *survey, stop);
   });
@@ -73,10 +75,11 @@ Pipeline& Reconstruction::pipeline(const std::stop_token& stop) {
                                           .filter = filter_of(job_),
                                           .units = job_.units,
                                           .defaults_for = job_.defaults_for};
+  options.partial_volume = job_.partial_volume;
+  if (!job_.calibration.empty()) options.calibration = read_calibration(job_.calibration);
   // The rest are read for the study as it lies once its head end is settled.
   const auto planned = naming_files(&Pipeline::planned, stop);
   if (is_named(job_.motion)) options.motion = io::read_shifts(job_.motion, planned->study->scans);
-  if (!job_.calibration.empty()) options.calibration = read_calibration(job_.calibration);
   if (job_.regions.any()) read_regions(planned);
   if (!job_.initial.empty()) read_initial(planned);
   as_read_ = with_checksums(job_, *read);

@@ -127,6 +127,8 @@ Json report_of(const Result& result, const Settings& job, const Shifts& shifts) 
                        {"iterations", Json::list(iterations)},
                        {"held_out", Json::list(held_out)},
                        {"regions", result.regions ? region_table(result).json() : Json::list({})},
+                       {"ct_shift", Json::object({{"mm", Json::array(result.ct_shift.mm)},
+                                                  {"degrees", Json::array(result.ct_shift.degrees)}})},
                        {"motion", to_json(shifts)}});
 }
 

@@ -137,7 +137,8 @@ bool Setting::is_list() const {
 }
 
 bool Setting::is_path(std::string_view text) const {
-  return path != PathRole::none && !find_choice(*this, text);
+  // A choice may take a figure, as in outline:0.12.
+  return path != PathRole::none && !find_choice(*this, text.substr(0, text.find(':')));
 }
 
 std::string Setting::syntax() const {
@@ -177,7 +178,7 @@ std::string to_arguments(const Settings& settings, const Settings& defaults) {
   for (const Setting& setting : settings) {
     Texts texts = setting.texts();
     if (texts == find_setting(defaults, setting.name)->texts()) continue;
-    if (setting.is_list() && !setting.is_text()) texts = {join(texts, ",")};
+    if (setting.is_list() && setting.path == PathRole::none) texts = {join(texts, ",")};
     for (std::string& text : texts) {
       if (setting.is_path(text) && text.starts_with('-')) text.insert(0, "./");
       if (!setting.positional) words.push_back(fmt::format("--{}", setting.name));

@@ -168,6 +168,7 @@ void Context::add_corrections(const Builder& out, Modality modality) const {
   for (const auto& [applies, term] :
        {std::pair{done.attenuation || before.attenuation, "ATTN"},
         std::pair{done.scatter || before.scatter, "SCAT"}, std::pair{done.decay || before.decay, "DECY"},
+        std::pair{done.dead_time, "DTIM"},
         std::pair{done.motion || had_motion, modality == Modality::nm ? "MOTN" : "PMOT"}}) {
     if (applies && std::ranges::count(terms, term) == 0) terms.emplace_back(term);
   }

@@ -111,6 +111,14 @@ std::vector<op::Reduction> System::likelihood_terms() const {
   return terms;
 }
 
+std::vector<float> System::project(std::span<const float> image, const std::stop_token& stop) {
+  const Buffer<float> source = backend_.packed(image, image_);
+  Peak& peak = peaks_.front();
+  for (int subset = 0; subset < subsets(); ++subset)
+    peak.projector->forward(subset, source, {}, peak.ratios, stop);
+  return backend_.unpacked(peak.ratios, data_.front().layout);
+}
+
 double System::log_likelihood(const Buffer<float>& image, const DeviceData& data,
                               const std::stop_token& stop) {
   for (std::size_t i = 0; i < peaks_.size(); ++i) {

@@ -32,6 +32,9 @@ class System {
   /// Of `data` given `image`, at the cost of a forward projection.
   double log_likelihood(const Buffer<float>& image, const DeviceData& data, const std::stop_token& stop);
 
+  /// A x in the first photopeak, from and to dense arrays on the host.
+  std::vector<float> project(std::span<const float> image, const std::stop_token& stop);
+
   /// For a start at `value`, which may be so far below the uniform one that ratios would be cut short.
   void allow_for_start(double value);
 

@@ -146,7 +146,7 @@ void check_attenuation_field(ModelCheck& check, const SpectModel& fine, bool acc
   const Trial& trial = check.trial;
   const Study& study = check.study;
   const float water_per_cm = modelled_water_per_cm(study, check.plan);
-  const Grid& matrix = study.mu_maps.empty() ? study.cts.front().hounsfield.grid : study.mu_maps.front().grid;
+  const Grid matrix = placed_grid(study, check.plan, *attenuation_sources(study).front());
   const Field field = find_field(matrix, fine, water_per_cm / 2);
   // Any other map may have been cut to fit a phantom, whose halo would pass for more of it. There the counts
   // must fit badly, and better with the halo as tissue.

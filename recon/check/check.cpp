@@ -90,10 +90,9 @@ std::optional<bool> is_head_end_right(Backend& backend, const Study& study, cons
   // To turn the scan over is to mirror the map about the scan's middle.
   const auto try_map = [&](bool mirrored) {
     SpectModel model = trials.scan().model();
-    Plan coarse = plan;
-    Grid& grid = coarse.layout.modelled = model.grid;
+    Grid grid = model.grid;
     if (mirrored) grid.origin_mm[2] += 2 * (study.scans.front().centre_mm[2] - grid.centre_mm()[2]);
-    model.mu_per_cm = make_mu(study, coarse, peak);
+    model.mu_per_cm = make_mu(study, plan, peak, grid);
     if (mirrored) reverse_runs(std::span(model.mu_per_cm), grid.index(0, 0, 1));
     return trials.run(std::move(model), *measurement);
   };

@@ -82,11 +82,15 @@ struct Options {
   HeadRow head_row = HeadRow::automatic;
   PlanOptions model;
   MotionChoice motion;
+  /// Puts the CT here and leaves the rest of the plan as it is, which is quick enough to follow a drag. To
+  /// have the model checked with the CT there, give the shift in `model`.
+  std::optional<CtShift> dragged_ct;
 
   MethodOptions method;
   /// Where the iterations start: on any grid, in the result's units. By default a uniform image.
   std::shared_ptr<const Image> initial;
   std::shared_ptr<const Regions> regions;  ///< To measure, on the plan's written grid; or null.
+  bool partial_volume = false;             ///< Whether to correct the regions' totals for the blur.
   DeviceOptions device;
 
   FilterChoice filter = Automatic{};

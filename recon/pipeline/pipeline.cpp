@@ -43,7 +43,9 @@ const std::shared_ptr<const PlannedStudy>& Pipeline::planned(const std::stop_tok
   throw_if_cancelled(stop);
   check_own_system(*study, options);
   const Check check = corrects_motion(options) ? Check::after_motion : Check::now;
-  return planned_.get({study, options.head_row, options.model, check}, [&](const auto&... arguments) {
+  PlanOptions model = options.model;
+  if (!model.dead_time_us && options.calibration) model.dead_time_us = options.calibration->dead_time_us;
+  return planned_.get({study, options.head_row, model, check}, [&](const auto&... arguments) {
     // Always on the CPU: it takes milliseconds, and every device then gets the same model.
     return plan_study(*cpu::make_backend(options.device.threads), arguments..., stop);
   });
@@ -98,7 +100,9 @@ const MotionCorrection& Pipeline::motion(Devices& devices, const std::stop_token
 SolveOptions Pipeline::solve_options() {
   SolveOptions chosen{.method = options.method,
                       .schedule = make_schedule(options, plan()),
+                      .dragged_ct = options.dragged_ct,
                       .regions = options.regions,
+                      .partial_volume = options.partial_volume,
                       .device = options.device};
   if (options.regions || options.method.replicates) chosen.filter = choose_filter(options, plan());
   if (!options.initial) return chosen;
@@ -112,7 +116,8 @@ SolveOptions Pipeline::solve_options() {
 void Pipeline::solve(Devices& devices, const SolveHooks& hooks, const std::stop_token& stop) {
   planned(stop);
   solution_.get({motion_arguments(), solve_options()}, [&](const auto&, const SolveOptions& chosen) {
-    const Shared<PlannedStudy> corrected = motion(devices, stop).corrected;
+    Shared<PlannedStudy> corrected = motion(devices, stop).corrected;
+    if (chosen.dragged_ct) corrected = with_ct_at(*corrected, *chosen.dragged_ct);
     SetUpStage for_this_run;
     SetUpStage& set_up = hooks.set_up != nullptr ? *hooks.set_up : for_this_run;
     Solution solved;
@@ -150,6 +155,7 @@ const Result& Pipeline::result() {
         .held_out = solved->held_out,
         .fit = moved.corrected->plan.fit,
         .shifts = moved.shifts,
+        .ct_shift = options.dragged_ct.value_or(moved.corrected->plan.ct_shift),
         .method = describe(options.method, solved->schedule) + (filter ? ", " + describe(filter) : ""),
         .device = solved->device,
         .findings = std::move(said)};

@@ -21,6 +21,7 @@ struct Result {
   std::vector<HeldOutScore> held_out;  ///< What the automatic settings were chosen on.
   std::optional<Fit> fit;
   Shifts shifts;
+  CtShift ct_shift;  ///< As it was applied.
   std::optional<RegionResults> regions;
   std::string method;
   std::string device;

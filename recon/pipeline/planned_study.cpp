@@ -80,6 +80,13 @@ PlannedStudy plan_study(Backend& backend, std::shared_ptr<const Study> study, He
   return {study, std::move(checked.plan), std::move(checked.problem)};
 }
 
+std::shared_ptr<const PlannedStudy> with_ct_at(PlannedStudy planned, const CtShift& shift) {
+  planned.plan.ct_shift = shift;
+  for (std::size_t peak = 0; peak < planned.plan.peaks.size(); ++peak)
+    planned.problem.models[peak] = make_model(*planned.study, planned.plan, planned.plan.peaks[peak]);
+  return std::make_shared<const PlannedStudy>(std::move(planned));
+}
+
 void centre_from_data(Scan& scan, Findings& findings) {
   const auto placed = [](const View& view) { return view.lateral_shift_mm != 0; };
   if (scan.kind != Scan::Kind::transmission || std::ranges::any_of(scan.views, placed)) return;

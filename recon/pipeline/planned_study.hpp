@@ -24,6 +24,9 @@ enum class Check : bool { now, after_motion };
 PlannedStudy plan_study(Backend& backend, std::shared_ptr<const Study> study, HeadRow head_row,
                         const PlanOptions& options, Check check, const std::stop_token& stop = {});
 
+/// The same study with its CT or mu map moved from where it was read, and nothing checked again.
+std::shared_ptr<const PlannedStudy> with_ct_at(PlannedStudy planned, const CtShift& shift);
+
 /// Moves a transmission scan's axis to where its data put it, unless its file has placed it already.
 void centre_from_data(Scan& scan, Findings& findings);
 

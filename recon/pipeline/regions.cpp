@@ -42,6 +42,12 @@ RegionResults RegionTracker::results(const Image& result, const Units& units) co
   figures.frames = measure_frames(*regions_, result);
   for (int frame = 0; frame < std::ssize(error_bars_); ++frame)
     figures.deviations.push_back(scaled(error_bars_[frame].deviations(), units.factor_of(frame)));
+  figures.corrected = corrected_;
+  for (int frame = 0; frame < std::ssize(corrected_); ++frame) {
+    for (std::optional<CorrectedTotal>& of : figures.corrected[frame]) {
+      if (of) of = {units.factor_of(frame) * of->total, units.factor_of(frame) * of->deviation};
+    }
+  }
   return all;
 }
 

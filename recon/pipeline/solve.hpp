@@ -16,7 +16,9 @@ struct SolveOptions {
   MethodOptions method;
   Schedule schedule;
   std::shared_ptr<const Image> initial;  ///< From `initial_counts`; or null.
+  std::optional<CtShift> dragged_ct;
   std::shared_ptr<const Regions> regions;
+  bool partial_volume = false;
   /// For the regions and the deviation, which cannot be had from those of unfiltered images.
   std::optional<PostFilter> filter;
   DeviceOptions device;

@@ -15,23 +15,20 @@ constexpr double usual_kvp = 120;
 constexpr double widest_gap_mm = 15;  // Over so short a length, the CT's last slice can stand for the body.
 constexpr float densest_air = 0.03F;  // As a share of water: -970 HU.
 
-std::vector<const Image*> sources_of(const Study& study) {
-  std::vector<const Image*> sources;
-  sources.reserve(study.mu_maps.size());
-  for (const Image& map : study.mu_maps) sources.push_back(&map);
-  if (!sources.empty()) return sources;
-  for (const Ct& ct : study.cts) sources.push_back(&ct.hounsfield);
-  return sources;
+std::vector<Grid> placed_grids(const Study& study, const Plan& plan) {
+  std::vector<Grid> grids;
+  for (const Image* source : attenuation_sources(study)) grids.push_back(placed_grid(study, plan, *source));
+  return grids;
 }
 
-/// How far a slice is from the nearer end of an image; negative outside it.
-double depth_mm(const Image& image, double z_mm) {
-  const auto [low, high] = extent_mm(image.grid, 2);
+/// How far a slice is from the nearer end of a grid; negative outside it.
+double depth_mm(const Grid& grid, double z_mm) {
+  const auto [low, high] = extent_mm(grid, 2);
   return std::min(z_mm - low, high - z_mm);
 }
 
-std::size_t best_source(const std::vector<const Image*>& sources, double z_mm) {
-  return std::ranges::max_element(sources, {}, [&](const Image* image) { return depth_mm(*image, z_mm); }) -
+std::size_t best_source(std::span<const Grid> sources, double z_mm) {
+  return std::ranges::max_element(sources, {}, [&](const Grid& grid) { return depth_mm(grid, z_mm); }) -
          sources.begin();
 }
 
@@ -60,9 +57,9 @@ HounsfieldToMu conversion(const Ct& ct, const Photopeak& peak, bool broad_beam) 
   return mean;
 }
 
-Image mu_from_ct(const Ct& ct, const Plan& plan, const Photopeak& peak, bool broad_beam) {
+Image mu_from_ct(const Ct& ct, const Grid& grid, const Photopeak& peak, bool broad_beam) {
   const HounsfieldToMu to_mu = conversion(ct, peak, broad_beam);
-  Image mu = resample(ct.hounsfield, plan.layout.modelled, {.extend_ends = true, .convert = to_mu});
+  Image mu = resample(ct.hounsfield, grid, {.extend_ends = true, .convert = to_mu});
   const float air = densest_air * to_mu.water_per_cm;
   for (float& value : mu.values) value = value < air ? 0 : value;
   return mu;
@@ -75,13 +72,49 @@ double water_per_cm(const Photopeak& peak) {
   return mean;
 }
 
-Image mu_from_map(const Image& map, const Plan& plan, const Photopeak& peak) {
+/// From mu at the first photopeak to mu at this one.
+double scale_as_water(const Plan& plan, const Photopeak& peak) {
   const Photopeak& first = plan.peaks.front();
-  const float scale =
-      peak.window == first.window ? 1 : static_cast<float>(water_per_cm(peak) / water_per_cm(first));
-  Image mu = resample(map, plan.layout.modelled, {.extend_ends = true});
-  for (float& value : mu.values) value = value > 0 ? value * scale : 0;
+  return peak.window == first.window ? 1 : water_per_cm(peak) / water_per_cm(first);
+}
+
+Image mu_from_map(const Image& map, const Grid& grid, double scale) {
+  Image mu = resample(map, grid, {.extend_ends = true});
+  for (float& value : mu.values) value = value > 0 ? value * static_cast<float>(scale) : 0;
   return mu;
+}
+
+void describe_attenuation(const Study& study, const Plan& plan, Findings& findings) {
+  if (plan.ct_shift != CtShift{})
+    findings.found(Topic::attenuation, "the {} is moved {}", attenuation_name(study),
+                   describe(plan.ct_shift));
+  if (!study.mu_maps.empty()) {
+    const auto [x, y, z] = study.mu_maps.front().grid.size;
+    findings.found(Topic::attenuation, "a mu map of {} x {} x {} voxels", x, y, z);
+    if (study.scans.front().windows.size() > 1 && !plan.peaks.front().lines.empty()) {
+      findings.assumed(Topic::attenuation, "the map is for {:.1f} keV{}", plan.peaks.front().energy_kev(),
+                       plan.peaks.size() > 1 ? ", and scales to the other photopeaks as water does" : "");
+    }
+    return;
+  }
+  if (plan.tissue_per_cm) return;
+  if (plan.peaks.front().lines.empty()) {
+    throw Error(Message{study.cts.empty() ? "the mu of tissue" : "converting the CT",
+                        " needs the photon energy; give ", Option::window, " KEV or ", Option::nuclide});
+  }
+  for (const Ct& ct : study.cts) {
+    const auto [x, y, z] = ct.hounsfield.grid.size;
+    findings.found(Topic::attenuation, "{} of {} x {} x {} voxels{}; water is {:.4f} /cm",
+                   ct.of_densities ? "a map of densities" : "CT", x, y, z,
+                   ct.kvp ? fmt::format(" at {:g} kVp", *ct.kvp) : "", modelled_water_per_cm(study, plan));
+    if (!ct.kvp && !ct.of_densities)
+      findings.assumed(Topic::attenuation, "the CT was made at {:g} kVp", usual_kvp);
+  }
+  if (is_broad_beam(study, plan)) {
+    findings.assumed(Topic::attenuation,
+                     "broad-beam values ({:g} of narrow-beam), since scatter is not estimated",
+                     broad_beam_factor);
+  }
 }
 
 /// Counts the values that pass a test, in a form that vectorises.
@@ -136,20 +169,39 @@ std::string_view attenuation_name(const Study& study) {
   return study.mu_maps.empty() ? "CT" : "mu map";
 }
 
-float modelled_water_per_cm(const Study& study, const Plan& plan) {
-  const Photopeak& peak = plan.peaks.front();
-  if (study.mu_maps.empty())
-    return conversion(study.cts.front(), peak, is_broad_beam(study, plan)).water_per_cm;
-  return static_cast<float>(water_per_cm(peak));
+std::vector<const Image*> attenuation_sources(const Study& study) {
+  std::vector<const Image*> sources;
+  sources.reserve(study.mu_maps.size());
+  for (const Image& map : study.mu_maps) sources.push_back(&map);
+  if (!sources.empty()) return sources;
+  for (const Ct& ct : study.cts) sources.push_back(&ct.hounsfield);
+  return sources;
 }
 
-void check_coverage(const Study& study, const AxialLayout& layout, bool accept, Findings& findings) {
-  const std::vector<const Image*> sources = sources_of(study);
+Grid placed_grid(const Study& study, const Plan& plan, const Image& source) {
+  return plan.ct_shift.applied_to(source.grid, study.scans.front().centre_mm);
+}
+
+float modelled_water_per_cm(const Study& study, const Plan& plan, const Photopeak& peak) {
+  if (plan.tissue_per_cm) return static_cast<float>(*plan.tissue_per_cm * scale_as_water(plan, peak));
+  if (!study.mu_maps.empty()) return static_cast<float>(water_per_cm(peak));
+  const Ct of_water;
+  return conversion(study.cts.empty() ? of_water : study.cts.front(), peak, is_broad_beam(study, plan))
+      .water_per_cm;
+}
+
+float modelled_water_per_cm(const Study& study, const Plan& plan) {
+  return modelled_water_per_cm(study, plan, plan.peaks.front());
+}
+
+void check_coverage(const Study& study, const Plan& plan, bool accept, Findings& findings) {
+  const std::vector<Grid> sources = placed_grids(study, plan);
   const std::string_view what = attenuation_name(study);
+  const AxialLayout& layout = plan.layout;
   const Grid& grid = layout.written;
-  for (const Image* source : sources) {
+  for (const Grid& source : sources) {
     for (const int axis : {0, 1}) {
-      const auto [low, high] = extent_mm(source->grid, axis);
+      const auto [low, high] = extent_mm(source, axis);
       const double middle = grid.centre_mm()[axis];
       if (middle < low || middle > high) {
         object_to_attenuation(
@@ -163,14 +215,14 @@ void check_coverage(const Study& study, const AxialLayout& layout, bool accept, 
   double widest_active_mm = 0;
   for (int z = 0; z < grid.size[2]; ++z) {
     const double z_mm = grid.origin_mm[2] + z * grid.spacing_mm[2];
-    const double gap_mm = -depth_mm(*sources[best_source(sources, z_mm)], z_mm);
+    const double gap_mm = -depth_mm(sources[best_source(sources, z_mm)], z_mm);
     if (!layout.live[z] || gap_mm <= 0) continue;
     ++uncovered;
     if (z_mm >= layout.active_z_mm[0] && z_mm <= layout.active_z_mm[1])
       widest_active_mm = std::max(widest_active_mm, gap_mm);
   }
   if (widest_active_mm > widest_gap_mm) {
-    const auto [low, high] = extent_mm(sources.front()->grid, 2);
+    const auto [low, high] = extent_mm(sources.front(), 2);
     object_to_attenuation(
         accept, findings,
         fmt::format("the {} misses live slices by {:.0f} mm: it spans z = {:.0f} to {:.0f} mm and the counts "
@@ -182,53 +234,38 @@ void check_coverage(const Study& study, const AxialLayout& layout, bool accept, 
                   "{} live slices lie past the ends of the {} and take its nearest values", uncovered, what);
 }
 
-bool plan_attenuation(const Study& study, const Plan& plan, bool accept, Findings& findings) {
+void plan_attenuation(const Study& study, const PlanOptions& options, PlanFor purpose, Plan& plan) {
+  Findings& findings = plan.findings;
   if (study.scans.front().acquisition.corrected.attenuation) {
-    findings.found(Topic::attenuation,
-                   "not modelled, since the header says that the counts are already corrected");
-    return false;
+    return findings.found(Topic::attenuation,
+                          "not modelled, since the header says that the counts are already corrected");
   }
-  if (study.mu_maps.empty() && study.cts.empty()) {
-    findings.warn(Topic::attenuation, "not corrected: no CT or mu map is in use");
-    return false;
+  const bool has_source = !attenuation_sources(study).empty();
+  if (!has_source && (options.ct_shift || options.align_ct == AlignCt::always))
+    throw Error(Message{"there is no CT or mu map for ", Option::ct_shift, " to move"});
+  const bool searches = has_source ? options.align_ct == AlignCt::always : options.mu_from_outline;
+  if (searches && purpose == PlanFor::projection) {
+    throw Error(Message{"a projection cannot look for the body in the counts; give ",
+                        has_source ? Option::ct_shift : Option::mu, has_source ? " X,Y,Z" : " FILE"});
   }
-  if (!study.mu_maps.empty()) {
-    const auto [x, y, z] = study.mu_maps.front().grid.size;
-    findings.found(Topic::attenuation, "a mu map of {} x {} x {} voxels", x, y, z);
-    if (study.scans.front().windows.size() > 1 && !plan.peaks.front().lines.empty()) {
-      findings.assumed(Topic::attenuation, "the map is for {:.1f} keV{}", plan.peaks.front().energy_kev(),
-                       plan.peaks.size() > 1 ? ", and scales to the other photopeaks as water does" : "");
-    }
-    check_coverage(study, plan.layout, accept, findings);
-    return true;
-  }
-  if (plan.peaks.front().lines.empty())
-    throw Error(Message{"converting the CT needs the photon energy; give ", Option::window, " KEV or ",
-                        Option::nuclide});
-  for (const Ct& ct : study.cts) {
-    const auto [x, y, z] = ct.hounsfield.grid.size;
-    findings.found(Topic::attenuation, "{} of {} x {} x {} voxels{}; water is {:.4f} /cm",
-                   ct.of_densities ? "a map of densities" : "CT", x, y, z,
-                   ct.kvp ? fmt::format(" at {:g} kVp", *ct.kvp) : "", modelled_water_per_cm(study, plan));
-    if (!ct.kvp && !ct.of_densities)
-      findings.assumed(Topic::attenuation, "the CT was made at {:g} kVp", usual_kvp);
-  }
-  if (is_broad_beam(study, plan)) {
-    findings.assumed(Topic::attenuation,
-                     "broad-beam values ({:g} of narrow-beam), since scatter is not estimated",
-                     broad_beam_factor);
-  }
-  check_coverage(study, plan.layout, accept, findings);
-  return true;
+  if (!has_source && !options.mu_from_outline)
+    return findings.warn(Topic::attenuation, "not corrected: no CT or mu map is in use");
+
+  plan.attenuation = true;
+  plan.ct_shift = options.ct_shift.value_or(CtShift{});
+  if (!has_source) plan.tissue_per_cm = options.tissue_per_cm;
+  describe_attenuation(study, plan, findings);
+  // One that is yet to be aligned may lie anywhere.
+  if (has_source && !searches) check_coverage(study, plan, options.accept_ct, findings);
 }
 
-std::vector<float> make_mu(const Study& study, const Plan& plan, const Photopeak& peak) {
-  const std::vector<const Image*> sources = sources_of(study);
-  const Grid& grid = plan.layout.modelled;
-  std::vector<float> mu;
+std::vector<float> make_mu(const Study& study, const Plan& plan, const Photopeak& peak, const Grid& grid) {
+  const std::vector<Grid> sources = placed_grids(study, plan);
+  const Grid in_source = plan.ct_shift.undone_from(grid, study.scans.front().centre_mm);
+  std::vector<float> mu(sources.empty() ? grid.voxels() : 0);
   for (std::size_t i = 0; i < sources.size(); ++i) {
-    Image part = study.mu_maps.empty() ? mu_from_ct(study.cts[i], plan, peak, is_broad_beam(study, plan))
-                                       : mu_from_map(study.mu_maps[i], plan, peak);
+    Image part = study.mu_maps.empty() ? mu_from_ct(study.cts[i], in_source, peak, is_broad_beam(study, plan))
+                                       : mu_from_map(study.mu_maps[i], in_source, scale_as_water(plan, peak));
     if (i == 0) {
       mu = std::move(part.values);
       continue;
@@ -238,7 +275,16 @@ std::vector<float> make_mu(const Study& study, const Plan& plan, const Photopeak
       std::copy_n(&part.at(0, 0, z), grid.index(0, 0, 1), &mu[grid.index(0, 0, z)]);
     }
   }
+  if (plan.tissue) {
+    const float water = modelled_water_per_cm(study, plan, peak);
+    const Image shares = resample(*plan.tissue, grid, {.extend_ends = true});
+    for (std::size_t i = 0; i < mu.size(); ++i) mu[i] = std::max(mu[i], water * shares.values[i]);
+  }
   return mu;
+}
+
+std::vector<float> make_mu(const Study& study, const Plan& plan, const Photopeak& peak) {
+  return make_mu(study, plan, peak, plan.layout.modelled);
 }
 
 }  // namespace photopeak

@@ -19,7 +19,14 @@ void object_to_attenuation(bool accept, Findings& findings, const std::string& o
 /// "CT" or "mu map".
 std::string_view attenuation_name(const Study& study);
 
-/// What water has in the first photopeak's map.
+/// The study's mu maps, or else its CTs. There are none if the body is known only by its outline.
+std::vector<const Image*> attenuation_sources(const Study& study);
+
+/// Where one of them lies once the plan has moved it.
+Grid placed_grid(const Study& study, const Plan& plan, const Image& source);
+
+/// What water has in a photopeak's map; by default the first's.
+float modelled_water_per_cm(const Study& study, const Plan& plan, const Photopeak& peak);
 float modelled_water_per_cm(const Study& study, const Plan& plan);
 
 /// Throws if an image is plainly not a map of mu in 1/cm.
@@ -29,12 +36,16 @@ void check_mu_map(const Image& mu_per_cm);
 void check_ct(const Image& hounsfield);
 
 /// Objects if the study's maps or CT miss its axis or its active slices.
-void check_coverage(const Study& study, const AxialLayout& layout, bool accept, Findings& findings);
+void check_coverage(const Study& study, const Plan& plan, bool accept, Findings& findings);
 
-/// Checks the study's maps or CT, and says what they are. Returns whether attenuation is modelled.
-bool plan_attenuation(const Study& study, const Plan& plan, bool accept, Findings& findings);
+/// Settles whether and from what attenuation is modelled, checks the study's maps or CT, and says what they
+/// are.
+void plan_attenuation(const Study& study, const PlanOptions& options, PlanFor purpose, Plan& plan);
 
-/// mu in 1/cm for one photopeak, on the modelled grid. Air is exactly 0.
+/// mu in 1/cm for one photopeak: the CT or map where the plan puts it, with the plan's tissue. Air is exactly
+/// 0.
+std::vector<float> make_mu(const Study& study, const Plan& plan, const Photopeak& peak, const Grid& grid);
+/// On the modelled grid.
 std::vector<float> make_mu(const Study& study, const Plan& plan, const Photopeak& peak);
 
 }  // namespace photopeak

@@ -66,7 +66,8 @@ Plan make_custom_plan(const Study& study, const PlanOptions& options, PlanFor pu
   plan.findings.found(Topic::grid, "{}", describe(grid));
   if (plan.attenuation) {
     Findings about_correction;  // Which a guide does not make.
-    check_coverage(study, plan.layout, options.accept_ct, about_correction);
+    plan.ct_shift = options.ct_shift.value_or(CtShift{});
+    check_coverage(study, plan, options.accept_ct, about_correction);
     plan.findings.found(Topic::guide,
                         "the CT or mu map only guides the image; attenuation is the model's own");
   }

@@ -8,6 +8,7 @@
 #include "recon/prepare/attenuation.hpp"
 #include "recon/prepare/beds.hpp"
 #include "recon/prepare/custom.hpp"
+#include "recon/prepare/dead_time.hpp"
 #include "recon/prepare/describe.hpp"
 #include "recon/prepare/empty_views.hpp"
 #include "recon/prepare/response_choice.hpp"
@@ -164,6 +165,8 @@ std::vector<RowCounts> inspect(std::span<const Scan> scans, const PlanOptions& o
   if (options.find_dead_pixels && purpose == PlanFor::reconstruction)
     leave_out_grazing_columns(first.detector, sums, plan);
   pose_camera(scans, empty_views, plan);
+  plan.dead_time_us = options.dead_time_us.value_or(0);
+  if (emission && purpose == PlanFor::reconstruction) allow_for_dead_time(scans, sums, plan);
 
   std::vector<RowCounts> rows;
   rows.reserve(scans.size());
@@ -203,7 +206,7 @@ Plan make_plan(const Study& study, const PlanOptions& options, PlanFor purpose) 
 
   const std::vector<RowCounts> rows = inspect(scans, options, purpose, plan);
   plan.layout = choose_grids(scans, plan.poses(), plan.live, rows, blur_reach_mm(scans, plan.peaks));
-  if (emission) plan.attenuation = plan_attenuation(study, plan, options.accept_ct, plan.findings);
+  if (emission) plan_attenuation(study, options, purpose, plan);
   describe_layout(scans, plan, plan.findings);
   return plan;
 }

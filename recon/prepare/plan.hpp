@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "recon/core/fit.hpp"
 #include "recon/core/shift.hpp"
 #include "recon/prepare/axial_layout.hpp"
+#include "recon/prepare/ct_shift.hpp"
 #include "recon/prepare/geometry.hpp"
 #include "recon/prepare/live_area.hpp"
 #include "recon/prepare/study.hpp"
@@ -25,6 +27,13 @@ struct GridChoice {
   bool operator==(const GridChoice&) const = default;
 };
 
+/// When the CT or mu map is moved to where the counts have the body.
+enum class AlignCt : std::uint8_t {
+  never,
+  beyond_doubt,  ///< If no fault of the model could pass for that shift. It is one of the mends.
+  always,        ///< It may start from anywhere, as one from another visit does.
+};
+
 /// What is left empty comes from the scans.
 struct PlanOptions {
   WindowChoice windows;
@@ -38,6 +47,12 @@ struct PlanOptions {
   bool accept_ct = false;                ///< Whether to use a CT or mu map that the counts contradict.
   bool separate_gates = false;           ///< An image for each gate, and not one of their sum.
   GridChoice grid;
+
+  std::optional<CtShift> ct_shift;  ///< In place of what the counts show.
+  AlignCt align_ct = AlignCt::beyond_doubt;
+  bool mu_from_outline = false;         ///< Whether a study with no CT or map is taken as uniform tissue.
+  std::optional<double> tissue_per_cm;  ///< Its mu at the first photopeak; by default water's.
+  std::optional<double> dead_time_us;   ///< Paralysable, for the rate in all of the scan's windows.
 
   bool operator==(const PlanOptions&) const = default;
 };
@@ -59,6 +74,13 @@ struct Plan {
   double scatter_sigma_mm = 0;
   bool attenuation = false;
   int frames = 1;  ///< The number of images: one for each gate, or one for their sum.
+
+  CtShift ct_shift;  ///< As it is applied to the CT or mu map.
+  /// Each voxel's share of tissue that the counts show and no CT does: arms, flanks or the whole body. Or
+  /// null.
+  std::shared_ptr<const Image> tissue;
+  std::optional<double> tissue_per_cm;
+  double dead_time_us = 0;  ///< What it loses is in each pose's scale.
 
   /// A camera has the first photopeak's response. The bins of a view whose scale is 0 are `not_measured`.
   Geometry geometry;

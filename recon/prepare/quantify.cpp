@@ -7,6 +7,7 @@
 #include "recon/core/error.hpp"
 #include "recon/core/words.hpp"
 #include "recon/prepare/beds.hpp"
+#include "recon/prepare/dead_time.hpp"
 
 namespace photopeak {
 namespace {
@@ -43,6 +44,18 @@ void check_match(const Study& study, const Plan& plan, const Calibration& calibr
       squash(calibration.camera) != squash(camera)) {
     findings.warn(topic, "the calibration is for the camera '{}', and the scan's is '{}'", calibration.camera,
                   camera);
+  }
+}
+
+/// Other windows see another share of the photons that keep the camera busy.
+void check_dead_time(const Scan& scan, const Plan& plan, const Calibration& calibration, Findings& findings) {
+  const std::vector<double>& limits_kev = calibration.dead_time_windows_kev;
+  const auto alike = [](double a, double b) { return std::abs(a - b) <= 0.005 * a; };
+  if (calibration.dead_time_us == plan.dead_time_us && !limits_kev.empty() &&
+      !std::ranges::equal(limits_kev, window_limits_kev(scan), alike)) {
+    findings.warn(Topic::count_rate,
+                  Message{"the calibration's dead time is for the rate in other windows than the scan's; ",
+                          Option::dead_time, " sets another"});
   }
 }
 
@@ -132,6 +145,7 @@ Units choose_units(const Study& study, const Plan& plan, const UnitOptions& opti
   if (!calibration) throw Error("these units need a calibration");
   check_quantitative(study, plan);
   check_match(study, plan, *calibration, findings);
+  check_dead_time(scan, plan, *calibration, findings);
 
   if (plan.frames > 1 && scan.gate_shares.empty())
     findings.assumed(topic, "the gates share each view's time equally");

@@ -17,6 +17,11 @@ struct Calibration {
   std::string collimator;
   std::string camera;
   bool scatter_corrected = false;
+
+  std::optional<double> cps_per_mbq_sd;
+  std::optional<double> dead_time_us;
+  std::optional<double> dead_time_sd_us;
+  std::vector<double> dead_time_windows_kev;  ///< As `window_limits_kev` gives them; empty if unknown.
 };
 
 enum class Unit : std::uint8_t { counts, bq_per_ml, suv };

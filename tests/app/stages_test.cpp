@@ -66,6 +66,8 @@ class Stages : public ProgramTest {
             {"mu", {"none", folder / "mu.nii"}},
             {"ct", {"none"}},
             {"accept-ct", {"true"}},
+            {"ct-shift", {"none", "4,-6,0", "0,0,5,0,0,3"}},
+            {"dead-time", {"2"}},
             {"scatter", {"none"}},
             {"scatter-sigma", {"20"}},
             {"window", {"140"}},
