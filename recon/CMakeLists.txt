@@ -28,7 +28,8 @@ pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3 fftw3f)
 photopeak_library(cpu cpu PUBLIC photopeak_backend PRIVATE TBB::tbb)
 photopeak_library(projectors projectors PUBLIC photopeak_backend PRIVATE photopeak_cpu)
 photopeak_library(imaging imaging PUBLIC photopeak_backend PRIVATE photopeak_cpu)
-foreach(kernels IN ITEMS photopeak_cpu photopeak_projectors photopeak_imaging)
+photopeak_library(scatter scatter PUBLIC photopeak_algorithms photopeak_prepare PRIVATE photopeak_cpu)
+foreach(kernels IN ITEMS photopeak_cpu photopeak_projectors photopeak_imaging photopeak_scatter)
   target_link_libraries(${kernels} PRIVATE hwy::hwy PkgConfig::FFTW)
   # Without traps, a choice between two results can compute both, which is what lets such loops vectorise.
   target_compile_options(${kernels} PRIVATE -O3 -fno-trapping-math)
@@ -42,10 +43,10 @@ file(GLOB ray_kernels CONFIGURE_DEPENDS projectors/parallel/cpu/*.cpp)
 set_source_files_properties(${ray_kernels} PROPERTIES COMPILE_OPTIONS "-ffinite-math-only;-fno-signed-zeros")
 if(PHOTOPEAK_HAS_CUDA)
   # Their CUDA kernels are defined in gpu/, and chosen by backend/dispatch.hpp.
-  foreach(operators IN ITEMS photopeak_projectors photopeak_imaging)
+  foreach(operators IN ITEMS photopeak_projectors photopeak_imaging photopeak_scatter)
     target_link_libraries(${operators} PRIVATE photopeak_gpu)
   endforeach()
-  file(GLOB dispatching CONFIGURE_DEPENDS projectors/*/projector.cpp imaging/imaging.cpp)
+  file(GLOB dispatching CONFIGURE_DEPENDS projectors/*/projector.cpp imaging/imaging.cpp scatter/model.cpp)
   set_source_files_properties(${dispatching} PROPERTIES COMPILE_DEFINITIONS PHOTOPEAK_HAS_CUDA)
 endif()
 
@@ -56,9 +57,9 @@ target_compile_options(photopeak_prepare PRIVATE -O3 -fno-trapping-math -fopenmp
 
 photopeak_library(check check PUBLIC photopeak_algorithms photopeak_prepare)
 
-photopeak_library(pipeline pipeline PUBLIC photopeak_check PRIVATE photopeak_cpu photopeak_reference)
+photopeak_library(pipeline pipeline PUBLIC photopeak_check PRIVATE photopeak_scatter photopeak_cpu photopeak_reference)
 
 photopeak_library(phantoms phantoms PUBLIC photopeak_physics)
 photopeak_embed(photopeak_phantoms phantoms.csv)
 
-photopeak_library(simulation simulation PUBLIC photopeak_algorithms photopeak_phantoms photopeak_prepare)
+photopeak_library(simulation simulation PUBLIC photopeak_phantoms photopeak_scatter)

@@ -48,7 +48,10 @@ void solve_aloud(Reconstruction& reconstruction, Context& context) {
   const auto announce = [&](const Device& device) {
     if (device.finding().text != shown.back().text) context.console.show({{device.finding()}});
   };
-  reconstruction.solve(context.devices, {.observer = draw, .starting = announce}, context.stop);
+  const auto draw_response = [&](double share) {
+    context.console.progress(static_cast<int>(100 * share), 100, "working out the camera's response, once");
+  };
+  reconstruction.solve(context.devices, {draw, announce, draw_response}, context.stop);
   Findings later = reconstruction.result().findings;
   later.erase(later.begin(), later.begin() + std::ssize(before));
   std::erase_if(later, [](const Finding& finding) { return finding.topic == Topic::device; });

@@ -12,6 +12,8 @@
 namespace photopeak {
 namespace {
 
+/// Version 1 says only whether scatter was corrected, which it then was by the side windows.
+constexpr int calibration_file_version = 2;
 constexpr double day_s = 24 * 3600;
 
 /// `limits_kev` stands for the window: the lower and upper end of each of its ranges.
@@ -30,7 +32,8 @@ Settings fields_of(Calibration& calibration, std::vector<double>& limits_kev) {
       {.name = "window-kev", .field = &limits_kev, .least = 0, .most = 1e4},
       {.name = "collimator", .field = &calibration.collimator, .value = "NAME"},
       {.name = "camera", .field = &calibration.camera, .value = "NAME"},
-      {.name = "scatter-corrected", .field = &calibration.scatter_corrected, .required = true}};
+      one_of("scatter", calibration.scatter, scatter_words, ""),
+      one_of("camera-model", calibration.camera_model, camera_model_words, "")};
 }
 
 /// Seconds from 1970, where a time with no date is on its first day.
@@ -53,8 +56,13 @@ std::optional<double> parse_clock(const std::string& text) {
 Calibration read_calibration(const std::filesystem::path& path) {
   Calibration calibration;
   std::vector<double> limits_kev;
-  const Settings fields = fields_of(calibration, limits_kev);
-  const std::vector<std::string_view> given = read_settings_file(path, fields);
+  Settings fields = fields_of(calibration, limits_kev);
+  bool by_windows = false;
+  fields.push_back({.name = "scatter-corrected", .field = &by_windows});
+  const std::vector<std::string_view> given = read_settings_file(path, fields, calibration_file_version);
+  if (std::ranges::count(given, "scatter") + std::ranges::count(given, "scatter-corrected") != 1)
+    throw Error("{}: the calibration must have one of scatter and scatter-corrected", path.string());
+  if (by_windows) calibration.scatter = ScatterChoice::windows;
   for (const Setting& field : fields) {
     if (field.required && std::ranges::count(given, field.name) == 0)
       throw Error("{}: the calibration has no {}", path.string(), field.name);
@@ -71,7 +79,7 @@ void write_calibration(const std::filesystem::path& path, Calibration calibratio
   for (const EnergyRange& range : calibration.window.ranges)
     limits_kev.insert(limits_kev.end(), {range.lower_kev, range.upper_kev});
   io::write_text(path, "# A camera's sensitivity in air, for photopeak recon --calibration.\n" +
-                           to_toml(fields_of(calibration, limits_kev)));
+                           to_toml(fields_of(calibration, limits_kev), calibration_file_version));
 }
 
 double seconds_before_scan(std::string_view time, const Acquisition& acquisition) {

@@ -18,8 +18,9 @@ UnitOptions units_of(const io::ImageNotes& notes, const Job& job) {
   if (name == "hu" || name == "1cm") throw Error("it is in {}, and so is no image of activity", notes.units);
   if (name == "counts") options.unit = Unit::counts;
   if (name != "bqml" && name != "suv") return options;
-  if (job.calibration.empty())
-    throw Error("it is in {}, so its counts depend on the camera; add --calibration", notes.units);
+  if (!job.knows_sensitivity())
+    throw Error("it is in {}, so its counts depend on the camera; add --calibration or --sensitivity",
+                notes.units);
   options.unit = name == "suv" ? Unit::suv : Unit::bq_per_ml;
   return options;
 }
@@ -61,7 +62,7 @@ Projection project_like(const std::string& image_path, const Job& job, Inputs li
         device_used = device.finding();
       });
   findings.push_back(device_used);
-  if (!is_named(job.scatter)) study.scans.front().scatter.clear();
+  if (!job.names_scatter_file()) study.scans.front().scatter.clear();
   return {with_projections(std::move(study), plan, std::move(counts)), std::move(findings)};
 }
 

@@ -202,7 +202,7 @@ Inputs load_inputs(const InputOptions& job, const io::Survey& survey, const std:
                    bool needs_counts) {
   Inputs inputs;
   load_scans(job, survey, needs_counts, stop, inputs);
-  if (is_named(job.scatter)) load_scatter(job, inputs);
+  if (job.names_scatter_file()) load_scatter(job, inputs);
   throw_if_cancelled(stop);
   const bool names_map = is_named(job.mu) || is_named(job.ct);
   if (inputs.study.scans.front().has_system() && !names_map) return inputs;

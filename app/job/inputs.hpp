@@ -64,6 +64,9 @@ struct InputOptions {
   [[nodiscard]] bool moves_ct() const { return !ct_shift.empty() && ct_shift.front() != "none"; }
   /// Whether `mu` is "outline", or starts with "outline:".
   [[nodiscard]] bool uses_outline() const { return mu.substr(0, mu.find(':')) == "outline"; }
+  [[nodiscard]] bool names_scatter_file() const {
+    return scatter != "auto" && scatter != "simulated" && scatter != "windows" && scatter != "none";
+  }
 
   bool operator==(const InputOptions&) const = default;
 };

@@ -11,7 +11,7 @@ namespace {
 
 using enum PathRole;
 
-/// In version 1, every unit had the defaults that counts have.
+/// In version 1, every unit had the defaults that counts have, and nothing was simulated.
 constexpr int job_file_version = 2;
 
 // clang-format off
@@ -20,6 +20,8 @@ constexpr auto convention_words = std::to_array<Word<Convention>>({
   {"auto", Convention::automatic}, {"stir", Convention::stir}, {"simind", Convention::simind},
   {"medcon", Convention::medcon}, {"standard", Convention::standard}});
 constexpr auto auto_or_none = std::to_array<Word<bool>>({{"auto", true}, {"none", false}});
+constexpr auto camera_words = std::to_array<Word<std::optional<CameraModel>>>({
+  {"auto", {}}, {"full", CameraModel::full}, {"geometric", CameraModel::geometric}});
 constexpr auto gates_words = std::to_array<Word<bool>>({{"sum", false}, {"all", true}});
 constexpr auto guide_words = std::to_array<Word<std::optional<bool>>>({{"auto", {}}, {"ct", true}, {"none", false}});
 constexpr auto unit_words = std::to_array<Word<std::optional<Unit>>>({
@@ -71,8 +73,13 @@ void add_physics(Settings& table, Job& job) {
     {.name = "psf-stack", .field = &job.psf_stack, .value = "FILE",
      .help = "Measured point responses at several distances, of any shape, in HDF5.", .path = input},
     {.name = "scatter", .field = &job.scatter, .value = "FILE",
-     .help = "A scan of the scatter in the photopeak. By default the scan file's, else from the side windows.",
-     .choices = {"auto", "none"}, .path = input},
+     .help = "auto simulates it by Monte Carlo where there is a CT or mu map, and lets the side windows supply "
+             "what that leaves out. A FILE is a scan of the scatter in the photopeak. One that is stored in the "
+             "scan takes the place of auto and of windows.",
+     .choices = {"auto", "simulated", "windows", "none"}, .path = input},
+    one_of("camera-model", job.model.camera_model, camera_words,
+           "full adds penetration of the septa, and scatter in the collimator and the crystal. auto is a "
+           "calibration's model, or else full."),
     {.name = "scatter-sigma", .field = &job.model.scatter_sigma_mm, .value = "MM",
      .help = "The Gaussian that smooths the side windows.", .least = 0, .most = 200},
     {.name = "window", .field = &job.model.windows.energies_kev, .value = "KEV[,KEV...]",
@@ -143,7 +150,7 @@ void add_algorithm(Settings& table, Job& job) {
      .help = "Resample the counts N times, and write each voxel's standard deviation to IMAGE_sd.",
      .least = 2, .most = 1e5},
     {.name = "seed", .field = &method.seed, .value = "N",
-     .help = "For resampling and for holding counts out.", .least = 0, .most = 2e9},
+     .help = "For the Monte Carlo, for resampling and for holding counts out.", .least = 0, .most = 2e9},
     {.name = "initial", .field = &job.initial, .value = "IMAGE",
      .help = "The image to start from, on any grid, in the result's units. By default a uniform one.", .path = input},
     {.name = "keep-iterations", .field = &method.keep_iterations,
@@ -153,9 +160,12 @@ void add_algorithm(Settings& table, Job& job) {
 
 void add_units(Settings& table, Job& job) {
   add_group(table, "Units", {
-    one_of("units", job.units.unit, unit_words, "By default counts, or bq/ml with a calibration."),
+    one_of("units", job.units.unit, unit_words, "By default counts, or bq/ml with a calibration or a sensitivity."),
     {.name = "calibration", .field = &job.calibration, .value = "CAMERA.toml",
      .help = "The camera's sensitivity, from photopeak calibrate.", .path = input},
+    {.name = "sensitivity", .field = &job.units.cps_per_mbq, .value = "CPS_PER_MBQ",
+     .help = "In place of a calibration: one head's count rate in the photopeak from a point in air at 100 mm.",
+     .least = 1e-9, .most = 1e9},
     one_of("defaults-for", job.defaults_for, unit_words,
            "The units whose default iterations and filter to take. By default the image's own."),
     one_of("decay-to", job.units.decay_to, decay_words,
@@ -221,15 +231,18 @@ void check_job(const Job& job) {
   with_attenuation_options(job, {});
   refuse_idle_settings(job);
   job.regions.check();
-  if (job.calibration.empty() && job.units.unit.value_or(Unit::counts) != Unit::counts) {
-    throw UsageError("--units {} needs --calibration, which photopeak calibrate makes",
+  if (!job.calibration.empty() && job.units.cps_per_mbq)
+    throw UsageError("--sensitivity takes the place of --calibration");
+  if (!job.knows_sensitivity() && job.units.unit.value_or(Unit::counts) != Unit::counts) {
+    throw UsageError("--units {} needs --calibration, which photopeak calibrate makes, or --sensitivity",
                      word_for(job.units.unit, unit_words));
   }
 }
 
 PlanOptions plan_options(const Job& job, const Study& study) {
   PlanOptions options = with_attenuation_options(job, job.model);
-  options.model_scatter = job.scatter != "none";
+  for (const auto [word, choice] : scatter_words)
+    options.scatter = job.scatter == word ? choice : options.scatter;
   options.axis_offset_mm = job.axis_offset_mm;
   options.accept_ct = job.accept_ct;
   if (job.collimator == "none") options.response = Response{};
@@ -253,8 +266,10 @@ std::string command_line(Job job) {
 
 void read_job(const std::string& path, Job& job) {
   Job changed = job;
-  if (stated_version(path) == 1) changed.defaults_for = Unit::counts;
+  const bool first_version = stated_version(path) == 1;
+  if (first_version) changed.defaults_for = Unit::counts, changed.model.camera_model = CameraModel::geometric;
   read_settings_file(path, settings_of(changed), job_file_version);
+  if (first_version && changed.scatter == "auto") changed.scatter = "windows";
   job = std::move(changed);
 }
 

@@ -37,6 +37,8 @@ struct Job : InputOptions {
   std::vector<std::string> outputs;
   std::string report;
   bool force = false;
+
+  [[nodiscard]] bool knows_sensitivity() const { return !calibration.empty() || units.cps_per_mbq; }
 };
 
 /// The table of settings, each pointing at its member of `job`.

@@ -1,5 +1,6 @@
 #include "app/job/reconstruction.hpp"
 
+#include "app/job/cache_folder.hpp"
 #include "app/job/calibration_file.hpp"
 #include "app/job/choose.hpp"
 #include "app/report/region_tables.hpp"
@@ -75,6 +76,7 @@ Pipeline& Reconstruction::pipeline(const std::stop_token& stop) {
                                           .filter = filter_of(job_),
                                           .units = job_.units,
                                           .defaults_for = job_.defaults_for};
+  options.response_cache = cache_folder();
   options.partial_volume = job_.partial_volume;
   if (!job_.calibration.empty()) options.calibration = read_calibration(job_.calibration);
   // The rest are read for the study as it lies once its head end is settled.
@@ -150,7 +152,7 @@ Job Reconstruction::resolved_job(const Result& result) {
   Job job = as_read_.value();
   job.method = resolved(job.method, result.schedule);
   job.filter = describe(result.filter);
-  job.units.unit = job.units.unit.value_or(job.calibration.empty() ? Unit::counts : Unit::bq_per_ml);
+  job.units.unit = job.units.unit.value_or(job.knows_sensitivity() ? Unit::bq_per_ml : Unit::counts);
   if (plan.nuclide != nullptr) job.model.windows.nuclide = plan.nuclide->name;
   job.model.windows.energies_kev.clear();
   for (const Photopeak& peak : plan.peaks) {

@@ -27,6 +27,14 @@ Measurement sum_gates(const Study& study, Plan plan) {
 
 CheckedPlan check_plan(Backend& backend, const Study& study, Plan plan, const PlanOptions& options,
                        const std::stop_token& stop) {
+  if (plan.scatter == ScatterSource::simulated && plan.peaks.front().sides.empty()) {
+    // Nothing stands in for the scatter yet, so the trials take broad-beam attenuation.
+    plan.scatter = ScatterSource::none;
+    plan = check_plan(backend, study, std::move(plan), options, stop).plan;
+    plan.scatter = ScatterSource::simulated;
+    Problem narrow_beam = make_problem(study, plan);
+    return {std::move(plan), std::move(narrow_beam)};
+  }
   Problem problem = make_problem(study, plan);
   if (!can_be_checked(study, plan)) return {std::move(plan), std::move(problem)};
   const auto& model = std::get<SpectModel>(problem.models.front());

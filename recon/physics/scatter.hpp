@@ -12,4 +12,7 @@ constexpr double side_window_weight(double peak_width_kev, double side_width_kev
   return peak_width_kev / (2 * side_width_kev);
 }
 
+/// What the side windows add to a simulation varies slowly and is noisy, so a Gaussian this wide smooths it.
+inline constexpr double supplied_sigma_mm = 40;
+
 }  // namespace photopeak

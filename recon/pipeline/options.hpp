@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <variant>
@@ -92,6 +93,7 @@ struct Options {
   std::shared_ptr<const Regions> regions;  ///< To measure, on the plan's written grid; or null.
   bool partial_volume = false;             ///< Whether to correct the regions' totals for the blur.
   DeviceOptions device;
+  std::filesystem::path response_cache;  ///< The folder that keeps cameras' responses; empty for none.
 
   FilterChoice filter = Automatic{};
   UnitOptions units;

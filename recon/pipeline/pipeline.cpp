@@ -7,6 +7,7 @@
 #include "recon/cpu/backend.hpp"
 #include "recon/pipeline/filter.hpp"
 #include "recon/pipeline/initial.hpp"
+#include "recon/pipeline/scatter.hpp"
 
 namespace photopeak {
 namespace {
@@ -43,8 +44,7 @@ const std::shared_ptr<const PlannedStudy>& Pipeline::planned(const std::stop_tok
   throw_if_cancelled(stop);
   check_own_system(*study, options);
   const Check check = corrects_motion(options) ? Check::after_motion : Check::now;
-  PlanOptions model = options.model;
-  if (!model.dead_time_us && options.calibration) model.dead_time_us = options.calibration->dead_time_us;
+  const PlanOptions model = following(options.model, options.calibration);
   return planned_.get({study, options.head_row, model, check}, [&](const auto&... arguments) {
     // Always on the CPU: it takes milliseconds, and every device then gets the same model.
     return plan_study(*cpu::make_backend(options.device.threads), arguments..., stop);
@@ -97,6 +97,36 @@ const MotionCorrection& Pipeline::motion(Devices& devices, const std::stop_token
   });
 }
 
+std::shared_ptr<const PlannedStudy> Pipeline::modelled_on(Backend& backend,
+                                                          const Shared<PlannedStudy>& corrected,
+                                                          const SolveHooks& hooks,
+                                                          const std::stop_token& stop) {
+  if (!corrected->plan.simulates()) return corrected;
+  return scatter_.get({corrected, options.method.seed, backend.description()},
+                      [&](const auto& before, int seed, const auto&) {
+                        return with_simulated_scatter(
+                            backend, *before, seed, {options.response_cache, hooks.response_progress}, stop);
+                      });
+}
+
+std::shared_ptr<const PlannedStudy> Pipeline::modelled(Devices& devices, const std::stop_token& stop) {
+  const Shared<PlannedStudy> corrected = motion(devices, stop).corrected;
+  Shared<PlannedStudy> made;
+  devices.run(options.device, voxel_views(),
+              [&](const Device& device) { made = modelled_on(*device.backend, corrected, {}, stop); });
+  return made;
+}
+
+std::vector<float> Pipeline::scatter_of(const Image& counts, Devices& devices, const std::stop_token& stop) {
+  const Shared<PlannedStudy> corrected = motion(devices, stop).corrected;
+  std::vector<float> scatter;
+  devices.run(options.device, voxel_views(), [&](const Device& device) {
+    scatter = simulate_scatter_of(*device.backend, *corrected, counts, options.method.seed,
+                                  {options.response_cache}, stop);
+  });
+  return scatter;
+}
+
 SolveOptions Pipeline::solve_options() {
   SolveOptions chosen{.method = options.method,
                       .schedule = make_schedule(options, plan()),
@@ -116,14 +146,15 @@ SolveOptions Pipeline::solve_options() {
 void Pipeline::solve(Devices& devices, const SolveHooks& hooks, const std::stop_token& stop) {
   planned(stop);
   solution_.get({motion_arguments(), solve_options()}, [&](const auto&, const SolveOptions& chosen) {
-    Shared<PlannedStudy> corrected = motion(devices, stop).corrected;
-    if (chosen.dragged_ct) corrected = with_ct_at(*corrected, *chosen.dragged_ct);
+    const Shared<PlannedStudy> corrected = motion(devices, stop).corrected;
     SetUpStage for_this_run;
     SetUpStage& set_up = hooks.set_up != nullptr ? *hooks.set_up : for_this_run;
     Solution solved;
     devices.run(chosen.device, voxel_views(), [&](const Device& device) {
       if (hooks.starting) hooks.starting(device);
-      solved = photopeak::solve(device, set_up, corrected, chosen, hooks.observer, stop);
+      Shared<PlannedStudy> modelled = modelled_on(*device.backend, corrected, hooks, stop);
+      if (chosen.dragged_ct) modelled = with_ct_at(*modelled, *chosen.dragged_ct);
+      solved = photopeak::solve(device, set_up, modelled, chosen, hooks.observer, stop);
     });
     return solved;
   });
@@ -144,6 +175,9 @@ const Result& Pipeline::result() {
   const auto make = [&](const Shared<Solution>& solved, const auto& filter, const Units& in, Findings said) {
     const MotionCorrection& moved = *motion_.made_from(motion_arguments());
     append(moved.findings, said);
+    const Plan& modelled = solved->planned->plan;
+    said.insert(said.end(), modelled.findings.begin() + std::ssize(moved.corrected->plan.findings),
+                modelled.findings.end());
     append(solved->findings, said);
     Result made{
         .image = finish(moved.corrected->plan.layout.to_written(solved->image)),
@@ -154,6 +188,7 @@ const Result& Pipeline::result() {
         .history = solved->history,
         .held_out = solved->held_out,
         .fit = moved.corrected->plan.fit,
+        .modelled_over_measured = modelled.modelled_over_measured,
         .shifts = moved.shifts,
         .ct_shift = options.dragged_ct.value_or(moved.corrected->plan.ct_shift),
         .method = describe(options.method, solved->schedule) + (filter ? ", " + describe(filter) : ""),
@@ -170,7 +205,7 @@ const Result& Pipeline::result() {
 
 std::vector<float> Pipeline::modelled_counts(Devices& devices, const std::stop_token& stop) {
   const Image& image = solution()->image;
-  const Problem& problem = motion_.made_from(motion_arguments())->corrected->problem;
+  const Problem& problem = solution()->planned->problem;
   std::vector<float> counts;
   devices.run(options.device, voxel_views(), [&](const Device& device) {
     counts = project(*device.backend, problem.models.front(),

@@ -20,6 +20,7 @@ struct Result {
   History history;
   std::vector<HeldOutScore> held_out;  ///< What the automatic settings were chosen on.
   std::optional<Fit> fit;
+  std::vector<std::optional<double>> modelled_over_measured;  ///< As in `Plan`.
   Shifts shifts;
   CtShift ct_shift;  ///< As it was applied.
   std::optional<RegionResults> regions;
@@ -33,13 +34,15 @@ struct SolveHooks {
   Observer observer;
   /// Hears of each device that the run starts on: a second, if the first had too little memory.
   DeviceWork starting;
+  /// Hears how far the camera's response has got, if it has to be worked out.
+  std::function<void(double share)> response_progress;
   /// Keeps the tables and sensitivities on the device for the next run. Without it they are freed.
   SetUpStage* set_up = nullptr;
 };
 
 /// From a study to its image. Asking for a stage runs those before it, unless their options are unchanged:
 ///
-///     study -> planned study -> motion -> solution -> result
+///     study -> planned study -> motion -> simulated scatter -> solution -> result
 ///
 /// A stage that throws leaves the earlier ones in place. Stages are immutable and a copy shares them, so a
 /// copy is cheap, and is the way to hand them to another thread or to try other options.
@@ -61,6 +64,11 @@ class Pipeline {
   /// The device that `solve` would try first.
   Device device(Devices& devices);
   const MotionCorrection& motion(Devices& devices, const std::stop_token& stop = {});
+  /// The study as it is solved: with its motion corrected, and its scatter simulated.
+  std::shared_ptr<const PlannedStudy> modelled(Devices& devices, const std::stop_token& stop = {});
+  /// The simulated counts [view][row][column] that the first photopeak's projector leaves out, for any image
+  /// in counts on the modelled grid.
+  std::vector<float> scatter_of(const Image& counts, Devices& devices, const std::stop_token& stop = {});
   void solve(Devices& devices, const SolveHooks& hooks = {}, const std::stop_token& stop = {});
 
   /// After `solve`.
@@ -80,11 +88,15 @@ class Pipeline {
   const Plan& plan() { return planned()->plan; }
   double voxel_views();
   MotionStage::Key motion_arguments();
+  Shared<PlannedStudy> modelled_on(Backend& backend, const Shared<PlannedStudy>& corrected,
+                                   const SolveHooks& hooks, const std::stop_token& stop);
   SolveOptions solve_options();
   const Shared<Solution>& solution();
 
   Stage<const PlannedStudy, Shared<Study>, HeadRow, PlanOptions, Check> planned_;
   MotionStage motion_;
+  /// By the seed, and the device's description.
+  Stage<const PlannedStudy, Shared<PlannedStudy>, int, std::string> scatter_;
   Stage<const Image, Shared<Image>, Shared<PlannedStudy>, Units> initial_;
   Stage<const Solution, MotionStage::Key, SolveOptions> solution_;
   Stage<const Result, Shared<Solution>, std::optional<PostFilter>, Units, Findings> result_;

@@ -51,7 +51,7 @@ void check_room_for_iterations(const Plan& plan, int iterations) {
 }  // namespace
 
 Unit unit_for_defaults(const Options& options) {
-  const Unit usual = options.calibration ? Unit::bq_per_ml : Unit::counts;
+  const Unit usual = options.calibration || options.units.cps_per_mbq ? Unit::bq_per_ml : Unit::counts;
   return options.defaults_for.value_or(options.units.unit.value_or(usual));
 }
 

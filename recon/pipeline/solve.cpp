@@ -185,6 +185,7 @@ Solution solve(const Device& device, SetUpStage& set_up, const std::shared_ptr<c
                const SolveOptions& options, const Observer& observer, const std::stop_token& stop) {
   Solving solving{*device.backend, *planned, options, observer, stop};
   Solution& solution = solving.solution;
+  solution.planned = planned;
   if (options.regions) solution.regions.emplace(options.regions, planned->plan.frames);
   if (options.schedule.replicates > 0) solution.deviation.emplace();
   const double dispersion = check_counts(options.method, options.schedule, planned->problem);

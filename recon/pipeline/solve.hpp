@@ -27,7 +27,8 @@ struct SolveOptions {
 };
 
 struct Solution {
-  Image image;      ///< In counts, on the modelled grid.
+  std::shared_ptr<const PlannedStudy> planned;  ///< What was solved.
+  Image image;                                  ///< In counts, on the modelled grid.
   History history;  ///< Over several frames: the sums of likelihood and time, and the largest change.
   Findings findings;
   Schedule schedule;  ///< As it was run.

@@ -75,9 +75,11 @@ void end_if_settled(double stop_change, int done, const IterationRecord& record,
 void explain_uncertainty(const Plan& plan, Solution& solution) {
   solution.findings.found(Topic::uncertainty, "from {} resamplings of the counts{}",
                           solution.schedule.replicates,
-                          plan.scatter == ScatterSource::windows ? " and the scatter windows" : "");
+                          plan.peaks.front().sides.empty() ? "" : " and the scatter windows");
   if (plan.scatter == ScatterSource::stored)
     solution.findings.assumed(Topic::uncertainty, "the stored scatter estimate has no noise");
+  if (plan.scatter == ScatterSource::simulated)
+    solution.findings.assumed(Topic::uncertainty, "the simulated scatter stays the same in each of them");
 }
 
 }  // namespace photopeak

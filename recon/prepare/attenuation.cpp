@@ -165,6 +165,11 @@ void object_to_attenuation(bool accept, Findings& findings, const std::string& o
   findings.warn(Topic::attenuation, "{}", objection);
 }
 
+bool has_attenuation(const Study& study, const PlanOptions& options) {
+  return !study.scans.front().acquisition.corrected.attenuation &&
+         (options.mu_from_outline || !attenuation_sources(study).empty());
+}
+
 std::string_view attenuation_name(const Study& study) {
   return study.mu_maps.empty() ? "CT" : "mu map";
 }

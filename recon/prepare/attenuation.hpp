@@ -16,6 +16,9 @@ class AttenuationError : public Error {
 /// Throws an `AttenuationError`, or only warns if the map is to be accepted.
 void object_to_attenuation(bool accept, Findings& findings, const std::string& objection);
 
+/// Whether attenuation is to be modelled.
+bool has_attenuation(const Study& study, const PlanOptions& options);
+
 /// "CT" or "mu map".
 std::string_view attenuation_name(const Study& study);
 

@@ -50,17 +50,17 @@ Plan make_custom_plan(const Study& study, const PlanOptions& options, PlanFor pu
   const Scan& scan = study.scans.front();
   const auto* tables = std::get_if<TableModel>(&scan.system);
   const Grid& grid = sizes_of(scan.system)->grid;
-  Plan plan{
-      .findings = study.findings,
-      .peaks = std::vector<Photopeak>(1),
-      .window_counts = {total(scan.counts)},
-      .scatter = options.model_scatter && !scan.scatter.empty() ? ScatterSource::stored : ScatterSource::none,
-      .attenuation = !study.mu_maps.empty() || !study.cts.empty(),
-      .geometry = tables != nullptr ? Geometry(*tables) : Geometry(std::get<MatrixModel>(scan.system)),
-      .layout = {.written = grid,
-                 .modelled = grid,
-                 .live = std::vector(grid.size[2], true),
-                 .active_z_mm = {grid.origin_mm[2], grid.position_mm({0, 0, grid.size[2] - 1.0})[2]}}};
+  Plan plan{.findings = study.findings,
+            .peaks = std::vector<Photopeak>(1),
+            .window_counts = {total(scan.counts)},
+            .scatter = options.scatter != ScatterChoice::none && !scan.scatter.empty() ? ScatterSource::stored
+                                                                                       : ScatterSource::none,
+            .attenuation = !study.mu_maps.empty() || !study.cts.empty(),
+            .geometry = tables != nullptr ? Geometry(*tables) : Geometry(std::get<MatrixModel>(scan.system)),
+            .layout = {.written = grid,
+                       .modelled = grid,
+                       .live = std::vector(grid.size[2], true),
+                       .active_z_mm = {grid.origin_mm[2], grid.position_mm({0, 0, grid.size[2] - 1.0})[2]}}};
   describe_system(scan, plan);
   if (purpose == PlanFor::reconstruction) describe_scatter(scan, plan, total(scan.scatter), plan.findings);
   plan.findings.found(Topic::grid, "{}", describe(grid));

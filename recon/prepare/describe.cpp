@@ -111,6 +111,11 @@ void describe_scatter(const Scan& scan, const Plan& plan, double scatter_counts,
         scan.acquisition.corrected.scatter ? ", since the header says that it is already taken out" : "");
     return;
   }
+  if (plan.scatter == ScatterSource::simulated) {
+    findings.found(Topic::scatter, "simulated in the body by Monte Carlo{}",
+                   plan.peaks.front().sides.empty() ? "" : "; the side windows supply what that leaves out");
+    return;
+  }
   double counts = 0;
   std::vector<std::string> methods;
   for (const Photopeak& peak : plan.peaks) {

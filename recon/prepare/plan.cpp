@@ -12,6 +12,7 @@
 #include "recon/prepare/describe.hpp"
 #include "recon/prepare/empty_views.hpp"
 #include "recon/prepare/response_choice.hpp"
+#include "recon/prepare/scatter_choice.hpp"
 
 namespace photopeak {
 namespace {
@@ -24,18 +25,6 @@ std::vector<double> count_windows(std::span<const BedSums> beds) {
     }
   }
   return totals;
-}
-
-ScatterSource choose_scatter(const Scan& scan, const PlanOptions& options, std::vector<Photopeak>& peaks) {
-  const bool wanted = options.model_scatter && !scan.acquisition.corrected.scatter;
-  if (wanted && scan.scatter.empty()) {
-    const bool any = std::ranges::any_of(peaks, [](const Photopeak& peak) { return !peak.sides.empty(); });
-    return any ? ScatterSource::windows : ScatterSource::none;
-  }
-  if (wanted && peaks.size() > 1)
-    throw Error("a stored scatter estimate serves one photopeak, not {}", peaks.size());
-  for (Photopeak& peak : peaks) peak.sides.clear();
-  return wanted ? ScatterSource::stored : ScatterSource::none;
 }
 
 /// [bed][head]
@@ -135,8 +124,8 @@ void pose_camera(std::span<const Scan> scans, const std::vector<bool>& empty_vie
 
 /// Gives the plan all that the headers and the counts say of the camera: the windows' roles, the response,
 /// the live pixels and the poses. Returns each bed's counts along the axis, from which the grid is chosen.
-std::vector<RowCounts> inspect(std::span<const Scan> scans, const PlanOptions& options, PlanFor purpose,
-                               Plan& plan) {
+std::vector<RowCounts> inspect(const Study& study, const PlanOptions& options, PlanFor purpose, Plan& plan) {
+  const std::span<const Scan> scans = study.scans;
   const Scan& first = scans.front();
   const bool emission = first.kind == Scan::Kind::emission;
   std::vector<BedSums> sums;
@@ -155,7 +144,7 @@ std::vector<RowCounts> inspect(std::span<const Scan> scans, const PlanOptions& o
     WindowRoles roles = assign_windows(first, weights, options.windows, plan.findings);
     plan.nuclide = roles.nuclide;
     plan.peaks = std::move(roles.peaks);
-    plan.scatter = choose_scatter(first, options, plan.peaks);
+    plan.scatter = choose_estimate(first, options.scatter, plan.peaks);
     if (options.mend && has_counts) empty_views = leave_out_empty_views(scans, sums, plan);
     describe_windows(first, plan, plan.findings);
     choose_response(scans, options, plan);
@@ -167,6 +156,8 @@ std::vector<RowCounts> inspect(std::span<const Scan> scans, const PlanOptions& o
   pose_camera(scans, empty_views, plan);
   plan.dead_time_us = options.dead_time_us.value_or(0);
   if (emission && purpose == PlanFor::reconstruction) allow_for_dead_time(scans, sums, plan);
+  if (emission && (purpose == PlanFor::reconstruction || options.scatter == ScatterChoice::simulated))
+    choose_simulation(study, options, plan);
 
   std::vector<RowCounts> rows;
   rows.reserve(scans.size());
@@ -204,7 +195,7 @@ Plan make_plan(const Study& study, const PlanOptions& options, PlanFor purpose) 
   describe_scans(scans, plan.frames, plan.findings);
   plan.findings.insert(plan.findings.end(), study.findings.begin(), study.findings.end());
 
-  const std::vector<RowCounts> rows = inspect(scans, options, purpose, plan);
+  const std::vector<RowCounts> rows = inspect(study, options, purpose, plan);
   plan.layout = choose_grids(scans, plan.poses(), plan.live, rows, blur_reach_mm(scans, plan.peaks));
   if (emission) plan_attenuation(study, options, purpose, plan);
   describe_layout(scans, plan, plan.findings);

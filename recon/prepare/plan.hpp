@@ -34,13 +34,22 @@ enum class AlignCt : std::uint8_t {
   always,        ///< It may start from anywhere, as one from another visit does.
 };
 
+/// A stored estimate takes the place of `automatic` and of `windows`.
+enum class ScatterChoice : std::uint8_t {
+  automatic,  ///< Simulated, with the side windows supplying what that leaves out; or else `windows`.
+  simulated,  ///< Monte Carlo alone.
+  windows,
+  none,
+};
+
 /// What is left empty comes from the scans.
 struct PlanOptions {
   WindowChoice windows;
   std::optional<std::string> collimator;  ///< As `parse_collimator` takes it.
   std::optional<Response> response;       ///< In place of the collimator's.
-  bool model_scatter = true;
-  double scatter_sigma_mm = 10;  ///< Of the Gaussian that smooths the side windows.
+  ScatterChoice scatter = ScatterChoice::automatic;
+  std::optional<CameraModel> camera_model;  ///< By default a calibration's, or else `full`.
+  double scatter_sigma_mm = 10;             ///< Of the Gaussian that smooths the side windows.
   bool find_dead_pixels = true;
   bool mend = true;                      ///< If not, what the counts say against the model is only reported.
   std::optional<double> axis_offset_mm;  ///< In place of the header's and of what the counts show.
@@ -57,7 +66,7 @@ struct PlanOptions {
   bool operator==(const PlanOptions&) const = default;
 };
 
-enum class ScatterSource : std::uint8_t { none, windows, stored };
+enum class ScatterSource : std::uint8_t { none, windows, stored, simulated };
 
 /// How a study is to be modelled. It is small and quick to make, and holds all that was found or assumed.
 struct Plan {
@@ -70,7 +79,11 @@ struct Plan {
   bool from_catalogue = false;        ///< Whether the response is that of `collimator`.
   std::optional<Camera> head;         ///< Where the response follows from a collimator's sizes.
 
+  /// Until the simulation has run, its place is kept by the side windows' estimate, if there is one.
   ScatterSource scatter = ScatterSource::none;
+  CameraModel camera_model = CameraModel::geometric;
+  /// For each window, once its scatter is simulated; none for a window without counts or energies.
+  std::vector<std::optional<double>> modelled_over_measured;
   double scatter_sigma_mm = 0;
   bool attenuation = false;
   int frames = 1;  ///< The number of images: one for each gate, or one for their sum.
@@ -91,6 +104,10 @@ struct Plan {
   /// For parallel holes on other voxels than their pixels: the layout that they would have had.
   std::optional<AxialLayout> pixel_layout;
 
+  /// Whether the body's or the camera's scatter is to be simulated.
+  [[nodiscard]] bool simulates() const {
+    return scatter == ScatterSource::simulated || camera_model == CameraModel::full;
+  }
   /// Null if the scan brings its own weights.
   [[nodiscard]] const CameraGeometry* camera() const { return std::get_if<CameraGeometry>(&geometry); }
   /// Of a camera, for correcting them.

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <numeric>
 
 #include "recon/core/parallel.hpp"
+#include "recon/physics/scatter.hpp"
 #include "recon/prepare/attenuation.hpp"
 #include "recon/prepare/beds.hpp"
 #include "recon/prepare/custom.hpp"
@@ -22,12 +24,25 @@ void add_view(const Scan& scan, const Plan& plan, SideWindow from, int frame, in
   }
 }
 
+/// A frame's share of the photopeak's counts.
+double share_of_counts(const Scan& scan, const Plan& plan, const Photopeak& peak, int frame) {
+  if (plan.frames == 1) return 1;
+  std::vector<double> totals;
+  for (int gate = 0; gate < scan.gates; ++gate) {
+    const std::span counts = scan.counts_of(peak.window, gate);
+    totals.push_back(std::reduce(counts.begin(), counts.end(), 0.0));
+  }
+  return totals[frame] > 0 ? totals[frame] / std::reduce(totals.begin(), totals.end()) : 0;
+}
+
 Measurement measure(const Study& study, const Plan& plan, const Photopeak& peak, int frame) {
   const Detector& detector = study.scans.front().detector;
   const std::size_t pixels = detector.pixels();
   const bool stored = plan.scatter == ScatterSource::stored;
   Measurement measurement{.counts = std::vector<float>(plan.view_count() * pixels)};
-  if (stored || !peak.sides.empty()) measurement.additive.resize(measurement.counts.size());
+  const bool replaced = peak.simulated && plan.scatter == ScatterSource::simulated;
+  const std::span sides = replaced ? std::span<const SideWindow>() : peak.sides;
+  if (stored || !sides.empty() || peak.simulated) measurement.additive.resize(measurement.counts.size());
 
   std::size_t first_view = 0;
   for (std::size_t bed = 0; bed < study.scans.size(); ++bed) {
@@ -35,8 +50,10 @@ Measurement measure(const Study& study, const Plan& plan, const Photopeak& peak,
     const double share_of_frame = plan.frames == 1 || scan.gate_shares.empty()
                                       ? 1.0 / plan.frames
                                       : scan.gate_shares[frame] / counted_share(scan);
+    const auto share_of_simulated =
+        static_cast<float>(peak.simulated ? share_of_counts(scan, plan, peak, frame) : 0);
     std::vector<ViewSmoother> smoothers;
-    if (!peak.sides.empty()) {
+    if (!sides.empty()) {
       for (const LiveArea& area : plan.live[bed])
         smoothers.emplace_back(detector, area.mask, plan.scatter_sigma_mm);
     }
@@ -53,8 +70,10 @@ Measurement measure(const Study& study, const Plan& plan, const Photopeak& peak,
       const std::span scatter = std::span(measurement.additive).subspan((first_view + view) * pixels, pixels);
       if (stored)
         add(std::span(scan.scatter).subspan(view * pixels), static_cast<float>(share_of_frame), scatter);
-      for (const SideWindow& side : peak.sides) add_view(scan, plan, side, frame, view, scatter);
+      for (const SideWindow& side : sides) add_view(scan, plan, side, frame, view, scatter);
       if (!smoothers.empty()) smoothers[head](scatter);
+      if (peak.simulated)
+        add(std::span(*peak.simulated).subspan((first_view + view) * pixels), share_of_simulated, scatter);
     });
     first_view += scan.views.size();
   }
@@ -84,8 +103,10 @@ std::vector<Measurement> make_measurements(const Study& study, const Plan& plan,
 }
 
 std::vector<ScatterWindows> make_scatter_windows(const Study& study, const Plan& plan, int frame) {
-  if (plan.scatter != ScatterSource::windows) return {};
-  const ViewSmoother smoother(study.scans.front().detector, {}, plan.scatter_sigma_mm);
+  if (plan.camera() == nullptr) return {};
+  const ViewSmoother smoother(
+      study.scans.front().detector, {},
+      plan.scatter == ScatterSource::simulated ? supplied_sigma_mm : plan.scatter_sigma_mm);
   std::vector<ScatterWindows> all;
   for (const Photopeak& peak : plan.peaks) {
     ScatterWindows& scatter =

@@ -35,11 +35,13 @@ void check_match(const Study& study, const Plan& plan, const Calibration& calibr
     throw Error("the calibration is for the collimator '{}', and the scan's is '{}'", calibration.collimator,
                 plan.collimator);
   }
-  if (calibration.scatter_corrected != (plan.scatter != ScatterSource::none)) {
+  if (const bool with = calibration.scatter != ScatterChoice::none;
+      with != (plan.scatter != ScatterSource::none)) {
     throw Error("the calibration was made {} scatter correction, and this image would be made {} it",
-                calibration.scatter_corrected ? "with" : "without",
-                calibration.scatter_corrected ? "without" : "with");
+                with ? "with" : "without", with ? "without" : "with");
   }
+  if (calibration.scatter == ScatterChoice::windows && plan.scatter == ScatterSource::windows)
+    findings.found(Topic::scatter, "not simulated, since the calibration was made with the side windows");
   if (const std::string& camera = study.scans.front().acquisition.camera;
       squash(calibration.camera) != squash(camera)) {
     findings.warn(topic, "the calibration is for the camera '{}', and the scan's is '{}'", calibration.camera,
@@ -121,6 +123,29 @@ void check_timed(const Study& study, const Plan& plan) {
                         Option::view_seconds});
 }
 
+PlanOptions following(PlanOptions options, const std::optional<Calibration>& calibration) {
+  if (!calibration) return options;
+  if (!options.dead_time_us) options.dead_time_us = calibration->dead_time_us;
+  const auto refuse = [](Option option, std::string_view word) {
+    throw Error(
+        Message{"the calibration was made with ", option, fmt::format(" {}, and holds for no other", word)});
+  };
+  // Both kinds of simulation model a source in air alike.
+  const auto simulates = [](ScatterChoice choice) {
+    return choice == ScatterChoice::automatic || choice == ScatterChoice::simulated;
+  };
+  if (options.scatter == ScatterChoice::automatic && !simulates(calibration->scatter))
+    options.scatter = calibration->scatter;
+  // Whether scatter is corrected at all is checked once the plan knows.
+  if (options.scatter != ScatterChoice::none && calibration->scatter != ScatterChoice::none &&
+      simulates(options.scatter) != simulates(calibration->scatter))
+    refuse(Option::scatter, word_for(calibration->scatter, scatter_words));
+  if (options.camera_model.value_or(calibration->camera_model) != calibration->camera_model)
+    refuse(Option::camera_model, word_for(calibration->camera_model, camera_model_words));
+  options.camera_model = calibration->camera_model;
+  return options;
+}
+
 Units choose_units(const Study& study, const Plan& plan, const UnitOptions& options,
                    const std::optional<Calibration>& calibration, Findings& findings) {
   const Scan& scan = study.scans.front();
@@ -129,7 +154,8 @@ Units choose_units(const Study& study, const Plan& plan, const UnitOptions& opti
               .dose_mbq = options.dose_mbq ? options.dose_mbq : header.dose_mbq,
               .weight_kg = options.weight_kg ? options.weight_kg : header.weight_kg,
               .hours_after_injection = header.hours_after_injection};
-  const Unit unit = options.unit.value_or(calibration ? Unit::bq_per_ml : Unit::counts);
+  const Unit unit =
+      options.unit.value_or(calibration || options.cps_per_mbq ? Unit::bq_per_ml : Unit::counts);
   if (unit == Unit::counts) {
     if (scan.kind == Scan::Kind::transmission) {
       findings.found(topic, "attenuation across one voxel");
@@ -142,10 +168,14 @@ Units choose_units(const Study& study, const Plan& plan, const UnitOptions& opti
     return units;
   }
   if (plan.camera() == nullptr) throw Error("its /system sets the image's units, so no calibration applies");
-  if (!calibration) throw Error("these units need a calibration");
+  if (!calibration && !options.cps_per_mbq)
+    throw Error(Message{"these units need ", Option::calibration, " or ", Option::sensitivity});
   check_quantitative(study, plan);
-  check_match(study, plan, *calibration, findings);
-  check_dead_time(scan, plan, *calibration, findings);
+  if (calibration) {
+    check_match(study, plan, *calibration, findings);
+    check_dead_time(scan, plan, *calibration, findings);
+  }
+  const double cps_per_mbq = calibration ? calibration->cps_per_mbq : *options.cps_per_mbq;
 
   if (plan.frames > 1 && scan.gate_shares.empty())
     findings.assumed(topic, "the gates share each view's time equally");
@@ -154,8 +184,7 @@ Units choose_units(const Study& study, const Plan& plan, const UnitOptions& opti
                    100 * share);
   units.unit = unit;
   units.name = "Bq/mL";
-  units.factor =
-      1e6 / (seconds_per_frame(study, plan) * calibration->cps_per_mbq * plan.layout.written.voxel_ml());
+  units.factor = 1e6 / (seconds_per_frame(study, plan) * cps_per_mbq * plan.layout.written.voxel_ml());
   units.at_injection = unit == Unit::suv || options.decay_to == DecayTo::injection;
   if (units.at_injection) {
     const double hours =
@@ -168,7 +197,7 @@ Units choose_units(const Study& study, const Plan& plan, const UnitOptions& opti
     units.factor /= plan.nuclide->remaining(3600 * hours);
   }
   if (unit == Unit::bq_per_ml) {
-    findings.found(topic, "Bq/mL at {:.4g} cps/MBq, decay-corrected to {}", calibration->cps_per_mbq,
+    findings.found(topic, "Bq/mL at {:.4g} cps/MBq, decay-corrected to {}", cps_per_mbq,
                    units.at_injection ? "the injection" : "the start of the scan");
     return units;
   }
@@ -182,8 +211,8 @@ Units choose_units(const Study& study, const Plan& plan, const UnitOptions& opti
                         " KG"});
   units.name = "SUV";
   units.factor *= 1e3 * weight_kg / (1e6 * dose_mbq);
-  findings.found(topic, "SUV by body weight at {:.4g} cps/MBq, for {:g} MBq and {:g} kg",
-                 calibration->cps_per_mbq, dose_mbq, weight_kg);
+  findings.found(topic, "SUV by body weight at {:.4g} cps/MBq, for {:g} MBq and {:g} kg", cps_per_mbq,
+                 dose_mbq, weight_kg);
   return units;
 }
 
@@ -204,7 +233,10 @@ Calibration calibrate(const Study& study, const Plan& plan, const Image& counts,
           .window = {.ranges = main_window(study, plan).ranges},
           .collimator = plan.collimator,
           .camera = study.scans.front().acquisition.camera,
-          .scatter_corrected = plan.scatter != ScatterSource::none};
+          .scatter = plan.scatter == ScatterSource::simulated ? ScatterChoice::automatic
+                     : plan.scatter == ScatterSource::none    ? ScatterChoice::none
+                                                              : ScatterChoice::windows,
+          .camera_model = plan.camera_model};
 }
 
 }  // namespace photopeak

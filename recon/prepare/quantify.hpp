@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "recon/core/word.hpp"
 #include "recon/prepare/plan.hpp"
 
 namespace photopeak {
@@ -16,7 +17,9 @@ struct Calibration {
   EnergyWindow window;
   std::string collimator;
   std::string camera;
-  bool scatter_corrected = false;
+  /// The model that it was made with, and so holds for.
+  ScatterChoice scatter = ScatterChoice::none;
+  CameraModel camera_model = CameraModel::geometric;
 
   std::optional<double> cps_per_mbq_sd;
   std::optional<double> dead_time_us;
@@ -24,11 +27,20 @@ struct Calibration {
   std::vector<double> dead_time_windows_kev;  ///< As `window_limits_kev` gives them; empty if unknown.
 };
 
+inline constexpr auto scatter_words =
+    std::to_array<Word<ScatterChoice>>({{"auto", ScatterChoice::automatic},
+                                        {"simulated", ScatterChoice::simulated},
+                                        {"windows", ScatterChoice::windows},
+                                        {"none", ScatterChoice::none}});
+inline constexpr auto camera_model_words =
+    std::to_array<Word<CameraModel>>({{"full", CameraModel::full}, {"geometric", CameraModel::geometric}});
+
 enum class Unit : std::uint8_t { counts, bq_per_ml, suv };
 enum class DecayTo : std::uint8_t { scan, injection };
 
 struct UnitOptions {
-  std::optional<Unit> unit;  ///< By default Bq/mL if there is a calibration, and otherwise counts.
+  std::optional<Unit> unit;           ///< By default Bq/mL if the sensitivity is known, and otherwise counts.
+  std::optional<double> cps_per_mbq;  ///< In place of a calibration.
   DecayTo decay_to = DecayTo::scan;
   std::optional<double> dose_mbq;
   std::optional<double> weight_kg;
@@ -57,6 +69,9 @@ struct Units {
 
   bool operator==(const Units&) const = default;
 };
+
+/// The options with the calibration's model where they leave it open. Throws if they ask for another.
+PlanOptions following(PlanOptions options, const std::optional<Calibration>& calibration);
 
 /// Throws, naming the option that supplies it, if anything that the units depend on is missing or mismatched.
 Units choose_units(const Study& study, const Plan& plan, const UnitOptions& options,

@@ -19,13 +19,6 @@ double middle_kev(const EnergyRange& range) {
   return (range.lower_kev + range.upper_kev) / 2;
 }
 
-/// Whether the energy is in the window, and further than `inset` of the width from either end.
-bool holds(const EnergyWindow& window, double kev, double inset = 0) {
-  return std::ranges::any_of(window.ranges, [&](const EnergyRange& range) {
-    return std::abs(kev - middle_kev(range)) <= (0.5 - inset) * width_kev(range);
-  });
-}
-
 /// A scatter window may clip a line at its end. A photopeak window, even an offset one, has it further in.
 constexpr double peak_inset = 0.15;
 
@@ -234,6 +227,12 @@ std::vector<SideWindow> side_windows(const Scan& scan, int window, const std::ve
 }
 
 }  // namespace
+
+bool holds(const EnergyWindow& window, double kev, double inset) {
+  return std::ranges::any_of(window.ranges, [&](const EnergyRange& range) {
+    return std::abs(kev - middle_kev(range)) <= (0.5 - inset) * width_kev(range);
+  });
+}
 
 double Photopeak::energy_kev() const {
   double mean = 0;

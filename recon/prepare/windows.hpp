@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -24,6 +25,8 @@ struct Photopeak {
   std::vector<PhotonLine> lines;  ///< The lines in it, with yields that sum to 1; empty when unknown.
   std::vector<SideWindow> sides;
   Response response;
+  /// The counts [view][row][column] that a simulation adds to the projector's, over all beds and gates.
+  std::shared_ptr<const std::vector<float>> simulated;
 
   /// The yield-weighted mean; 0 when unknown.
   [[nodiscard]] double energy_kev() const;
@@ -45,6 +48,9 @@ struct WindowRoles {
 /// Finds the nuclide, its photopeaks and their scatter windows. `totals` are each window's counts.
 WindowRoles assign_windows(const Scan& scan, std::span<const double> totals, const WindowChoice& choice,
                            Findings& findings);
+
+/// Whether the energy is in the window, and further than `inset` of the width from either end.
+bool holds(const EnergyWindow& window, double kev, double inset = 0);
 
 /// Such as "187.2-228.8 keV".
 std::string describe(const EnergyWindow& window);

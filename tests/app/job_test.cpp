@@ -65,7 +65,8 @@ TEST_F(Jobs, ThoseOfReleasesOpenWhole) {
   EXPECT_EQ(calibration.cps_per_mbq, 153.9573564254235);
   EXPECT_EQ(calibration.nuclide + ", " + calibration.camera, "Tc-99m, simulation");
   EXPECT_EQ(calibration.window.ranges.at(0).upper_kev, 154.55);
-  EXPECT_TRUE(calibration.scatter_corrected);
+  EXPECT_EQ(calibration.scatter, ScatterChoice::windows);
+  EXPECT_EQ(calibration.camera_model, CameraModel::geometric);
 }
 
 TEST_F(Jobs, ABadFileIsRefusedByLine) {

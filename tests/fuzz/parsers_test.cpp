@@ -55,7 +55,7 @@ class Fuzz : public testing::Test {
                                                .nuclide = "Tc-99m",
                                                .window = {"", {{126, 154}}},
                                                .collimator = "LEHR",
-                                               .scatter_corrected = true});
+                                               .scatter = ScatterChoice::windows});
   }
 
   /// A scan, and a CT series around its axis, whose files are returned.

@@ -92,8 +92,8 @@ TEST(Ct, GivesNarrowBeamValuesWithScatterCorrectionAndBroadBeamWithout) {
   const Study study = with_ct({window(126, 154), window(114, 126)});
   EXPECT_NEAR(mu_of(study).at(5, 8, 6), 0.154, 0.001);
   EXPECT_EQ(mu_of(study).at(13, 8, 6), 0);
-  EXPECT_NEAR(mu_of(study, {.model_scatter = false}).at(5, 8, 6), 0.12, 0.001);
-  EXPECT_THAT(all_text(make_plan(study, {.model_scatter = false}).findings), HasSubstr("broad-beam"));
+  EXPECT_NEAR(mu_of(study, {.scatter = ScatterChoice::none}).at(5, 8, 6), 0.12, 0.001);
+  EXPECT_THAT(all_text(make_plan(study, {.scatter = ScatterChoice::none}).findings), HasSubstr("broad-beam"));
 }
 
 TEST(Ct, AWindowWithTwoPeaksGetsAYieldWeightedMu) {

@@ -53,7 +53,8 @@ TEST(Windows, OneLowerWindowOfEqualWidthGivesHalfItsCounts) {
   const Plan plan = make_plan(study, {});
   EXPECT_EQ(plan.nuclide->name, "Tc-99m");
   EXPECT_THAT(make_measurements(study, plan).at(0).additive, Each(FloatNear(7, 1e-4F)));
-  EXPECT_TRUE(make_measurements(study, make_plan(study, {.model_scatter = false})).at(0).additive.empty());
+  EXPECT_TRUE(
+      make_measurements(study, make_plan(study, {.scatter = ScatterChoice::none})).at(0).additive.empty());
 }
 
 TEST(Windows, AnotherPhotopeakIsNotScatter) {

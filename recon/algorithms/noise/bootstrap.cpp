@@ -11,7 +11,7 @@ op::BinRandom for_bins(const Random& random, const Layout& layout) {
   return {random, layout.depth, layout.pitch};
 }
 
-/// Draws a photopeak's scatter windows again, and makes its scatter estimate from them.
+/// Draws a photopeak's scatter windows again, and moves its scatter estimate by as much as they moved.
 class ScatterDraws {
  public:
   ScatterDraws(Backend& backend, const DeviceMeasurement& peak, const ScatterWindows& scatter)
@@ -21,15 +21,19 @@ class ScatterDraws {
         column_taps_(backend.upload(scatter.column_taps)),
         row_taps_(backend.upload(scatter.row_taps)),
         live_weight_(backend.zeros<float>(layout_.size())),
-        half_blurred_(backend.zeros<float>(layout_.size())) {
+        half_blurred_(backend.zeros<float>(layout_.size())),
+        exact_part_(backend.zeros<float>(layout_.size())) {
     backend.run(op::Mark{.out = live_weight_.data(), .in = peak.counts.data(), .threshold = not_measured},
                 layout_);
     for (const ScatterWindows::Window& window : scatter.windows) {
       // Dividing by the mask clears the dead bins.
       float* counts = windows_.emplace_back(backend.packed(window.counts, layout_)).data();
       backend.run(op::Divide{.out = counts, .u = counts, .v = live_weight_.data()}, layout_);
+      backend.run(op::Combine{exact_part_.data(), counts, window.weight, exact_part_.data()}, layout_);
     }
     blur(live_weight_);
+    smooth(exact_part_);
+    backend.run(op::Combine{exact_part_.data(), exact_part_.data(), -1, peak.additive.data()}, layout_);
   }
 
   void draw(const Random& random, Buffer<float>& additive) {
@@ -38,11 +42,19 @@ class ScatterDraws {
                               scatter_.windows[i].weight, i > 0 ? additive.data() : nullptr},
                    layout_);
     }
-    blur(additive);
-    backend_.run(op::Divide{.out = additive.data(), .u = additive.data(), .v = live_weight_.data()}, layout_);
+    smooth(additive);
+    float* sum = additive.data();
+    backend_.run(op::Combine{.out = sum, .u = sum, .v = exact_part_.data()}, layout_);
+    backend_.run(op::Combine{half_blurred_.data(), sum, 0}, layout_);
+    backend_.run(op::Larger{sum, sum, half_blurred_.data()}, layout_);
   }
 
  private:
+  void smooth(Buffer<float>& views) {
+    blur(views);
+    backend_.run(op::Divide{.out = views.data(), .u = views.data(), .v = live_weight_.data()}, layout_);
+  }
+
   void blur(Buffer<float>& views) {
     using Across = op::Convolve::Across;
     const auto radius = [](const Buffer<float>& taps) { return static_cast<int>(taps.size() / 2); };
@@ -61,6 +73,7 @@ class ScatterDraws {
   Buffer<float> row_taps_;
   Buffer<float> live_weight_;  ///< The blurred mask of the measured bins.
   Buffer<float> half_blurred_;
+  Buffer<float> exact_part_;
   std::vector<Buffer<float>> windows_;
 };
 

@@ -16,7 +16,7 @@ struct BootstrapSettings {
 };
 
 /// The most that `bootstrap` takes on the device.
-inline constexpr int bootstrap_projection_copies = 6;
+inline constexpr int bootstrap_projection_copies = 7;
 inline constexpr int bootstrap_images = 2;
 
 /// Each voxel's standard deviation over scans drawn with the raw counts in `data` as their Poisson means.

@@ -1,0 +1,198 @@
+#include "recon/scatter/settle.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "recon/algorithms/solver.hpp"
+#include "recon/physics/scatter.hpp"
+
+namespace photopeak::scatter {
+namespace {
+
+constexpr int simulations = 5;
+constexpr int updates_between = 8;
+/// The early simulations only steer the image, and have this fraction of the photons.
+constexpr int early_thinning = 16;
+
+/// The photopeaks come first, and then their side windows if those are to supply what is missing.
+std::vector<Wanted> list_windows(std::span<const Photopeak> peaks, Wanted::Part part) {
+  std::vector<Wanted> wanted;
+  for (const Photopeak& peak : peaks) wanted.push_back({peak.window, part});
+  if (part == Wanted::Part::own_halos) return wanted;
+  for (const Photopeak& peak : peaks) {
+    for (const SideWindow& side : peak.sides) {
+      if (std::ranges::count(wanted, side.window, &Wanted::window) == 0) wanted.push_back({side.window});
+    }
+  }
+  return wanted;
+}
+
+/// In a photopeak, with S the simulated counts, and W and M the side windows' estimate of its scatter from
+/// their measured and from their simulated counts:
+///
+///     r = S + smoothed (W - M)
+class SimulatedTerm final : public AdditiveTerm {
+ public:
+  SimulatedTerm(System& system, const Scene& scene, const Radiation& radiation,
+                std::span<const Photopeak> peaks, Wanted::Part part, const BinnedScan& scan)
+      : system_(system),
+        backend_(system.backend()),
+        peaks_(peaks),
+        wanted_(list_windows(peaks, part)),
+        model_(backend_, scene, radiation, wanted_),
+        layout_(model_.counts_layout()),
+        smooth_(backend_, layout_, scene.cells.grid.spacing_mm, supplied_sigma_mm),
+        source_(system.blank_image()) {
+    for (Buffer<float>* buffer : {&live_, &missing_, &shape_, &weights_, &spare_}) *buffer = blank();
+    run(op::Mark{.out = live_.data(), .in = system.data().front().counts.data(), .threshold = not_measured});
+    for (const Wanted& each : wanted_)
+      measured_.push_back(backend_.packed(scan.counts[each.window], layout_));
+    if (part == Wanted::Part::own_halos && !scan.window_estimate.empty())
+      window_estimate_ = backend_.packed(scan.window_estimate, layout_);
+  }
+
+  /// Simulations are made before these iterations, with seeds that follow this one.
+  void schedule(int every, Sample sample) { every_ = every, early_ = sample; }
+
+  void refresh(int iteration, const Buffer<float>& image, DeviceData& data,
+               const std::stop_token& stop) override {
+    if (iteration == 0 || iteration % every_ != 0) return;
+    simulate(image, {early_.photons, mixed(early_.seed + iteration)}, stop);
+    Buffer<float>& additive = data.front().additive = additive_of(0);
+    if (window_estimate_.data() != nullptr)
+      run(op::Combine{.out = additive.data(), .u = additive.data(), .v = window_estimate_.data()});
+  }
+
+  /// Used as it comes, the scatter swings: too much of it gives too low an image, and that too little
+  /// scatter. With k counts of scatter for each primary, a step of 2 / (2 + k) towards the new image damps
+  /// every spatial frequency. The source's scale is then the one that accounts for all the counts.
+  void simulate(const Buffer<float>& image, Sample sample, const std::stop_token& stop) {
+    system_.run(op::Combine{source_.data(), source_.data(), (1 - step_) * scale_, image.data(), step_});
+    simulated_ = &model_.project(source_, sample, stop);
+    const double primaries =
+        system_.sum(op::Moments{source_.data(), system_.total_sensitivity().data()}).denominator;
+    const double scatter = total(simulated_->front());
+    double modelled = primaries + scatter;
+    double measured =
+        total(measured_.front()) - (window_estimate_.data() != nullptr ? total(window_estimate_) : 0);
+    for_each_side(0, [&](std::size_t side, double weight) {
+      modelled -= weight * total((*simulated_)[side]);
+      measured -= weight * total(measured_[side]);
+    });
+    if (!(primaries > 0)) return;
+    scale_ = static_cast<float>(std::max(measured, 0.0) / std::max(modelled, 0.1 * primaries));
+    step_ = static_cast<float>(2 / (2 + scatter / primaries));
+  }
+
+  /// After `simulate`.
+  Buffer<float> additive_of(std::size_t peak) {
+    const Buffer<float>& simulated = (*simulated_)[peak];
+    Buffer<float> additive = blank();
+    run(op::Combine{additive.data(), simulated.data(), scale_});
+    if (!find_missing(peak)) return additive;
+    // What is missing is smoothed as a share of the simulated counts, so that it keeps the body's outline.
+    // The constant lets it hold background too.
+    const op::Sums mean = backend_.sum(op::Total{simulated.data()}, layout_);
+    const auto constant = static_cast<float>(mean.numerator > 0 ? mean.ratio() / 4 : 1);
+    run(op::Mark{.out = shape_.data(), .in = live_.data(), .above = constant, .elsewhere = constant});
+    run(op::Combine{.out = shape_.data(), .u = shape_.data(), .v = simulated.data()});
+    run(op::Divide{.out = weights_.data(), .u = shape_.data(), .v = live_.data()});
+    smooth_(missing_, spare_);
+    smooth_(weights_, spare_);
+    run(op::Divide{missing_.data(), missing_.data(), weights_.data(), shape_.data()});
+    run(op::Combine{.out = additive.data(), .u = additive.data(), .v = missing_.data()});
+    run(op::Larger{additive.data(), additive.data(), blank().data()});
+    return additive;
+  }
+
+  Settled finish() && {
+    Settled settled;
+    for (std::size_t peak = 0; peak < peaks_.size(); ++peak) {
+      const Buffer<float> additive = additive_of(peak);
+      settled.additive.push_back(backend_.unpacked(additive, layout_));
+      if (peak == 0) settled.supplied_counts = total(additive) - scale_ * total(simulated_->front());
+    }
+    system_.run(op::Combine{source_.data(), source_.data(), scale_});
+    settled.image = std::move(source_);
+    return settled;
+  }
+
+ private:
+  [[nodiscard]] Buffer<float> blank() const { return backend_.zeros<float>(layout_.size()); }
+  void run(const op::Elementwise& operation) const { backend_.run(operation, layout_); }
+  /// Over the measured bins.
+  [[nodiscard]] double total(const Buffer<float>& counts) const {
+    return backend_.sum(op::Moments{counts.data(), live_.data()}, layout_).denominator;
+  }
+
+  /// `visit(place among the wanted windows, weight)`
+  void for_each_side(std::size_t peak, const auto& visit) const {
+    for (const SideWindow& side : peaks_[peak].sides) {
+      const auto found = std::ranges::find(wanted_, side.window, &Wanted::window);
+      if (found != wanted_.end()) visit(found - wanted_.begin(), side.weight);
+    }
+  }
+
+  /// W - M in the measured bins, and 0 in the others. False if the photopeak has no side windows.
+  bool find_missing(std::size_t peak) {
+    float* missing = missing_.data();
+    float kept = 0;
+    for_each_side(peak, [&](std::size_t side, double weight) {
+      run(op::Combine{missing, measured_[side].data(), static_cast<float>(weight), missing, kept});
+      run(op::Combine{missing, (*simulated_)[side].data(), static_cast<float>(-weight * scale_), missing});
+      kept = 1;
+    });
+    run(op::Divide{.out = missing, .u = missing, .v = live_.data()});
+    return kept > 0;
+  }
+
+  System& system_;
+  Backend& backend_;
+  std::span<const Photopeak> peaks_;
+  std::vector<Wanted> wanted_;
+  Model model_;
+  Layout layout_;
+  ViewBlur smooth_;
+  int every_ = 1;
+  Sample early_;
+
+  std::vector<Buffer<float>> measured_;  ///< For each wanted window, as are the simulated counts.
+  const std::vector<Buffer<float>>* simulated_ = nullptr;
+  Buffer<float> window_estimate_;
+  Buffer<float> live_, missing_, shape_, weights_, spare_;
+  Buffer<float> source_;  ///< The damped image, before `scale_`.
+  float scale_ = 1;
+  float step_ = 1;
+};
+
+}  // namespace
+
+int usual_photons(const Grid& cells) {
+  constexpr double photons_per_mm = 7000;  // Two million for a bed of 300 mm.
+  const double length_mm = cells.size[2] * cells.spacing_mm[2];
+  // A small grid has little to resolve.
+  constexpr double most_in_cell = 64;
+  return static_cast<int>(std::min(photons_per_mm * std::clamp(length_mm, 150.0, 2500.0),
+                                   std::max(most_in_cell * static_cast<double>(cells.voxels()), 2e5)));
+}
+
+Settled settle(Backend& backend, const Scene& scene, const Radiation& radiation,
+               std::span<const Photopeak> peaks, Wanted::Part part, const BinnedScan& scan,
+               std::uint32_t seed, const std::stop_token& stop) {
+  const std::vector<ViewGeometry>& views = scene.cells.views;
+  const int subsets = std::clamp(static_cast<int>(views.size()) / (views.back().bed + 1) / 6, 1, 4);
+  Solver solver(backend, {{scene.cells}, {{scan.counts[peaks.front().window], scan.window_estimate}}},
+                {.subsets = subsets}, stop);
+  auto owned = std::make_unique<SimulatedTerm>(solver.system(), scene, radiation, peaks, part, scan);
+  SimulatedTerm& term = *owned;
+  solver.set_additive_term(std::move(owned));
+
+  const int photons = usual_photons(scene.cells.grid);
+  const int every = divide_up(updates_between, subsets);
+  term.schedule(every, {photons / early_thinning, mixed(seed)});
+  for (int done = 0; done < simulations * every; ++done) solver.iterate(stop);
+  term.simulate(solver.device_image(), {photons, seed}, stop);
+  return std::move(term).finish();
+}
+
+}  // namespace photopeak::scatter

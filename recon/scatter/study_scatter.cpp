@@ -1,0 +1,143 @@
+#include "recon/scatter/study_scatter.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "recon/core/words.hpp"
+#include "recon/prepare/resample.hpp"
+#include "recon/scatter/settle.hpp"
+
+namespace photopeak::scatter {
+namespace {
+
+Radiation radiation_of(const Scan& scan, const Plan& plan, const ResponseHooks& hooks,
+                       const std::stop_token& stop) {
+  std::vector<double> lines_kev;
+  std::ranges::transform(plan.nuclide->emissions, std::back_inserter(lines_kev), &PhotonLine::energy_kev);
+  // Where the response is given, only the crystal matters: the holes' sizes cancel.
+  const Camera camera = plan.head.value_or(Camera{.hole_mm = 1, .length_mm = 30});
+  return {plan.nuclide->emissions, scan.windows,
+          CameraResponse(camera, plan.camera_model, scan.windows, lines_kev, hooks, stop),
+          plan.peaks.front().response};
+}
+
+double sum_where_measured(std::span<const float> values, std::span<const float> counts) {
+  double sum = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) sum += counts[i] != not_measured ? values[i] : 0;
+  return sum;
+}
+
+/// The physics alone, without what the side windows supply.
+void compare_windows(Backend& backend, const SimulatedStudy& study, const BinnedScan& scan,
+                     const Buffer<float>& image, std::uint32_t seed, Plan& plan,
+                     const std::stop_token& stop) {
+  std::vector<Wanted> wanted;
+  for (int window = 0; window < std::ssize(scan.counts); ++window) wanted.push_back({window});
+  Model model(backend, study.scene, study.radiation, wanted);
+  constexpr int photons = 1 << 17;
+  const std::vector<Buffer<float>>& modelled = model.project(image, {photons, seed}, stop);
+  std::vector<std::string> ratios;
+  for (std::size_t window = 0; window < wanted.size(); ++window) {
+    const std::vector<float>& counts = scan.counts[window];
+    const double measured = sum_where_measured(counts, counts);
+    std::optional<double>& ratio = plan.modelled_over_measured.emplace_back();
+    if (!(measured > 0) || study.radiation.windows[window].ranges.empty()) continue;
+    ratio = sum_where_measured(backend.unpacked(modelled[window], model.counts_layout()), counts) / measured;
+    ratios.push_back(fmt::format("{:.2f} at {}", *ratio, describe(study.radiation.windows[window])));
+  }
+  plan.findings.found(Topic::scatter, "modelled over measured counts: {}", join(ratios, ", "));
+}
+
+}  // namespace
+
+SimulatedStudy::SimulatedStudy(const Study& study, const Plan& plan, const Image& mu_per_cm,
+                               const ResponseHooks& hooks, const std::stop_token& stop)
+    : radiation(radiation_of(study.scans.front(), plan, hooks, stop)),
+      cells(*plan.camera()),
+      part(plan.scatter == ScatterSource::simulated ? Wanted::Part::all_but_primaries
+                                                    : Wanted::Part::own_halos) {
+  const Photopeak& peak = plan.peaks.front();
+  const double primaries = radiation.primaries_per_decay(peak.window);
+  scene = {.cells = cells.model(mu_per_cm), .mu_kev = peak.energy_kev(), .decays_per_unit = 1 / primaries};
+  const Detector& detector = plan.camera()->detector;
+  const LiveArea& live = plan.live.front().front();
+  primary_share =
+      primaries / radiation.counts_per_decay(
+                      peak.window, (live.last_column + 1 - live.first_column) * detector.column_spacing_mm,
+                      (live.last_row + 1 - live.first_row) * detector.row_spacing_mm,
+                      part == Wanted::Part::own_halos);
+}
+
+IndexRange SimulatedStudy::slices_level_with_rows(std::span<const float> counts) const {
+  const std::vector<float> binned = cells.bin(counts);
+  const auto [columns, rows, column_mm, row_mm] = scene.cells.detector;
+  const int slices = scene.cells.grid.size[2];
+  IndexRange range{slices - 1, 1};
+  for (auto first = binned.begin(); const ViewGeometry& view : scene.cells.views) {
+    for (int row = 0; row < rows; ++row, first += columns) {
+      if (*std::max_element(first, first + columns) == not_measured) continue;
+      const int slice = std::clamp(static_cast<int>(std::lround(row - view.first_slice_row)), 0, slices - 1);
+      range = {std::min(range.begin, slice), std::max(range.end, slice + 1)};
+    }
+  }
+  return range;
+}
+
+std::vector<std::vector<float>> SimulatedStudy::project(Backend& backend, const Image& image,
+                                                        std::span<const Wanted> wanted, Sample sample,
+                                                        const std::stop_token& stop) const {
+  const Grid& grid = scene.cells.grid;
+  std::vector<float> binned = resample(image, grid).values;
+  for (float& value : binned) value *= static_cast<float>(grid.voxel_ml() / image.grid.voxel_ml());
+  Model model(backend, scene, radiation, wanted);
+  std::vector<std::vector<float>> counts;
+  for (const Buffer<float>& window :
+       model.project(backend.packed(binned, backend.image_layout(grid)), sample, stop))
+    counts.push_back(cells.refine(backend.unpacked(window, model.counts_layout())));
+  return counts;
+}
+
+Plan simulate_scatter(Backend& backend, const Study& study, Plan plan, const Image& mu_per_cm, int seed,
+                      const ResponseHooks& hooks, const std::stop_token& stop) {
+  SimulatedStudy simulated(study, plan, mu_per_cm, hooks, stop);
+  const bool in_body = plan.scatter == ScatterSource::simulated;
+  BinnedScan scan;
+  Plan summed = plan;
+  summed.frames = 1;
+  for (int window = 0; window < std::ssize(simulated.radiation.windows); ++window) {
+    const bool first = window == plan.peaks.front().window;
+    summed.peaks = {first ? plan.peaks.front() : Photopeak{.window = window}};
+    const Measurement measured = std::move(make_measurements(study, summed).front());
+    scan.counts.push_back(simulated.cells.bin(measured.counts));
+    if (first) simulated.scene.measured_slices = simulated.slices_level_with_rows(measured.counts);
+    if (!measured.additive.empty()) scan.window_estimate = simulated.cells.bin(measured.additive);
+  }
+  for (float& value : scan.window_estimate) value = std::max(value, 0.F);
+  const std::vector<float>& counts = scan.counts[plan.peaks.front().window];
+
+  const Settled settled =
+      settle(backend, simulated.scene, simulated.radiation, plan.peaks, simulated.part, scan, seed, stop);
+  for (std::size_t peak = 0; peak < plan.peaks.size(); ++peak)
+    plan.peaks[peak].simulated =
+        std::make_shared<std::vector<float>>(simulated.cells.refine(settled.additive[peak]));
+  // A voxel's value stays all the counts that it would give in air, whatever share of them is in the core.
+  for (Pose& pose : plan.poses()) pose.scale *= simulated.primary_share;
+
+  if (plan.camera_model == CameraModel::full) {
+    plan.findings.found(
+        Topic::camera,
+        "penetration and scatter in the camera spread {:.0f}% of a point's counts past its blur",
+        100 * (1 - simulated.primary_share));
+  }
+  if (!in_body) return plan;
+  const double percent = 100 / sum_where_measured(counts, counts);
+  plan.findings.found(Topic::scatter, "{:.0f}% of the photopeak's counts{}",
+                      percent * sum_where_measured(settled.additive.front(), counts),
+                      plan.peaks.front().sides.empty() ? ""
+                                                       : fmt::format(", with {:+.1f}% from the side windows",
+                                                                     percent * settled.supplied_counts));
+  compare_windows(backend, simulated, scan, settled.image, seed, plan, stop);
+  return plan;
+}
+
+}  // namespace photopeak::scatter
