@@ -1,34 +1,13 @@
 #include "app/cli/command.hpp"
 #include "app/cli/table_output.hpp"
-#include "app/job/measured_slices.hpp"
 #include "app/job/naming_file.hpp"
-#include "app/job/regions.hpp"
+#include "app/job/statistics.hpp"
 #include "app/report/region_tables.hpp"
 #include "io/image_file.hpp"
 #include "io/output.hpp"
-#include "recon/core/words.hpp"
 
 namespace photopeak::cli {
 namespace {
-
-/// A value, or a percentage of each region's maximum.
-struct Threshold {
-  double level = 0;
-  bool relative = false;
-
-  explicit Threshold(std::string_view text) : relative(text.ends_with('%')) {
-    const std::optional<double> number = to_number(text.substr(0, text.size() - (relative ? 1 : 0)));
-    if (!number || (relative && (*number <= 0 || *number > 100)))
-      throw UsageError("--threshold: '{}' is neither a number nor a percentage such as 40%", text);
-    level = relative ? *number / 100 : *number;
-  }
-
-  /// A gated image's first frame decides for all.
-  void cut(Region& region, const Image& image) const {
-    const double scale = relative ? maximum_of(region, image.grid, image.values) : 1;
-    region = part_above(region, image.grid, image.values, level * scale);
-  }
-};
 
 class Stats : public Command {
  public:
@@ -69,22 +48,10 @@ class Stats : public Command {
 
  private:
   void measure_regions(Console& console) const {
-    std::optional<Threshold> threshold;
-    if (!threshold_.empty()) threshold.emplace(threshold_);
-    const io::ImageFile file = io::read_image(image_);
-    const Grid& grid = file.image.grid;
     Findings findings;
-    for (const std::string& assumption : file.assumptions) findings.assumed(Topic::file, "{}", assumption);
-    Regions regions = options_.any()
-                          ? load_regions(options_, {grid, file.placed, file.frame_of_reference}, findings)
-                          : Regions{grid, {whole_region(grid, threshold ? "threshold" : "image")}};
-    regions.keep_to_slices(measured_slices(file.image, file.notes.measured_slices));
-    explain_unmeasured(regions, findings);
+    const Table table = region_statistics(io::read_image(image_), options_, threshold_, findings);
     console.show(findings);
-    for (Region& region : regions.members) {
-      if (threshold) threshold->cut(region, file.image);
-    }
-    output_.write("regions", region_table(regions, file.notes.units, {measure_frames(regions, file.image)}));
+    output_.write("regions", table);
   }
 
   void measure_phantom(Console& console) const {

@@ -18,6 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 void note_file(Inputs& inputs, const char* setting, const fs::path& path) {
+  if (names_array(path.string())) return;
   inputs.files.push_back(path);
   inputs.checksums[setting].push_back(io::checksum(path));
 }
@@ -27,7 +28,8 @@ void load_scans(const InputOptions& job, const io::Survey& survey, bool needs_co
   io::ScanReadOptions options = read_options(job);
   options.needs_counts = needs_counts;
   Study& study = inputs.study;
-  for (ScanFile& file : choose_scans(job, survey, options, stop)) {
+  for (ScanFile& file : job.given_scan ? std::vector<ScanFile>{{job.scans.front(), *job.given_scan}}
+                                       : choose_scans(job, survey, options, stop)) {
     if (job.centre_column && file.scan.kind != Scan::Kind::transmission)
       throw Error("{}: --centre is for transmission scans", file.path.string());
     for (const std::string& assumption : file.scan.assumptions) {
@@ -78,9 +80,9 @@ Vec3 middle_mm(const Study& study) {
   return {lowest->centre_mm[0], lowest->centre_mm[1], (lowest->centre_mm[2] + highest->centre_mm[2]) / 2};
 }
 
-io::ImageFile load_map(const InputOptions& job, const std::string& path, const char* setting,
-                       std::string_view what, Inputs& inputs) {
-  io::ImageFile file = io::read_image(path);
+io::ImageFile load_map(const InputOptions& job, const std::string& path, const GivenImage& given,
+                       const char* setting, std::string_view what, Inputs& inputs) {
+  io::ImageFile file = given_or_read(given, path);
   Study& study = inputs.study;
   if (!job.moves_ct()) check_same_frame(file.frame_of_reference, study.scans.front(), path, what);
   if (!file.placed)
@@ -146,14 +148,14 @@ void load_series(const InputOptions& job, const std::vector<io::Series>& offered
 
 void load_named_ct(const InputOptions& job, const std::stop_token& stop, Inputs& inputs) {
   if (const bool folder = fs::is_directory(job.ct);
-      folder || io::identify(job.ct).kind == io::FileKind::ct_slice) {
+      folder || (!job.given_ct && io::identify(job.ct).kind == io::FileKind::ct_slice)) {
     const io::Survey survey = io::survey(std::vector<fs::path>{job.ct});
     if (survey.ct_series.empty())
       throw Error("{}: {}", job.ct, folder ? "no CT series was found" : "one slice of a CT; give its folder");
     load_series(job, survey.ct_series, stop, inputs);
     return;
   }
-  io::ImageFile file = load_map(job, job.ct, "ct", "CT", inputs);
+  io::ImageFile file = load_map(job, job.ct, job.given_ct, "ct", "CT", inputs);
   if (holds_densities(file)) return add_densities(std::move(file.image), inputs);
   add_ct(job, {std::move(file.image)}, inputs);
 }
@@ -169,7 +171,7 @@ void load_attenuation(const InputOptions& job, const io::Survey& survey, const s
     study.mu_maps.push_back(std::move(*stored));
   }
   if (is_named(job.mu)) {
-    io::ImageFile file = load_map(job, job.mu, "mu", "mu map", inputs);
+    io::ImageFile file = load_map(job, job.mu, job.given_mu, "mu", "mu map", inputs);
     if (holds_densities(file)) {
       add_densities(std::move(file.image), inputs);
     } else {
@@ -195,6 +197,7 @@ Image placed_at(io::ImageFile file, const Vec3& centre_mm) {
 }
 
 io::Survey survey_inputs(const InputOptions& job) {
+  if (job.given_scan) return {};
   return io::survey(std::vector<fs::path>(job.scans.begin(), job.scans.end()));
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "app/job/in_memory.hpp"
 #include "io/image_file.hpp"
 #include "io/scan_file.hpp"
 #include "io/survey.hpp"
@@ -59,6 +60,11 @@ struct InputOptions {
   std::vector<std::string> ct_shift;  ///< A word, or the numbers; empty by default.
   std::string psf_stack;
   std::string scatter = "auto";
+
+  // In place of the files that `scans`, `mu` and `ct` name.
+  std::shared_ptr<const Scan> given_scan;
+  GivenImage given_mu;
+  GivenImage given_ct;
 
   /// Whether the CT is to be moved, and so need not be in the scan's frame of reference.
   [[nodiscard]] bool moves_ct() const { return !ct_shift.empty() && ct_shift.front() != "none"; }

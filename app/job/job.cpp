@@ -1,5 +1,7 @@
 #include "app/job/job.hpp"
 
+#include <tuple>
+
 #include "app/job/attenuation_options.hpp"
 #include "app/job/idle_settings.hpp"
 #include "app/settings/settings_file.hpp"
@@ -254,6 +256,10 @@ PlanOptions plan_options(const Job& job, const Study& study) {
 }
 
 bool give_same_image(Job one, Job other) {
+  const auto arrays_of = [](const Job& job) {
+    return std::tie(job.given_scan, job.given_mu, job.given_ct, job.given_initial, job.regions.given_labels);
+  };
+  if (arrays_of(one) != arrays_of(other)) return false;
   return std::ranges::equal(settings_of(one), settings_of(other), [](const Setting& a, const Setting& b) {
     return a.is_about_output() || a.texts() == b.texts();
   });

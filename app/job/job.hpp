@@ -24,6 +24,7 @@ struct Job : InputOptions {
 
   MethodOptions method;
   std::string initial;
+  GivenImage given_initial;
   std::string filter = "auto";
 
   UnitOptions units;

@@ -58,6 +58,8 @@ io::Injection injection_of(const Plan& plan, const Units& units) {
   return injection;
 }
 
+}  // namespace
+
 io::ImageNotes notes_of(Reconstruction& reconstruction) {
   const Result& result = reconstruction.result();
   const Inputs& inputs = reconstruction.inputs();
@@ -74,13 +76,11 @@ io::ImageNotes notes_of(Reconstruction& reconstruction) {
                           .decay = plan.nuclide != nullptr && plan.seconds_per_view > 0,
                           .dead_time = plan.dead_time_us > 0},
           .decayed_to_injection = result.units.at_injection,
-          .source = inputs.scan_files.front(),
+          .source = reconstruction.job().given_scan ? fs::path() : inputs.scan_files.front(),
           .scan = &study->scans.front(),
           .window = plan.peaks.front().window,
           .injection = injection_of(plan, result.units)};
 }
-
-}  // namespace
 
 const Image* anatomy_of(const Study& study) {
   if (!study.cts.empty()) return &study.cts.front().hounsfield;

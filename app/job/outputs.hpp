@@ -12,6 +12,9 @@ namespace photopeak {
 /// What to show under an image: the CT, else the mu map, else null.
 const Image* anatomy_of(const Study& study);
 
+/// What is written with the result's image, after `solve`. It points into the planned study.
+io::ImageNotes notes_of(Reconstruction& reconstruction);
+
 /// Throws unless all of the job's outputs could be written. Call it before the work starts.
 void check_outputs(Job job);
 

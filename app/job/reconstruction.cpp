@@ -22,9 +22,9 @@ Job with_checksums(Job job, const Inputs& inputs) {
     std::vector<std::string> texts;
     if (const auto known = inputs.checksums.find(setting.name); known != inputs.checksums.end()) {
       for (const std::string& checksum : known->second) texts.push_back("xxh128:" + checksum);
-    } else if (setting.path == PathRole::input && !setting.positional) {
+    } else if (setting.path == PathRole::input && (!setting.positional || job.given_scan)) {
       for (const std::string& text : setting.texts())
-        texts.push_back(setting.is_path(text) ? "xxh128:" + io::checksum(text) : text);
+        texts.push_back(setting.is_path(text) && !names_array(text) ? "xxh128:" + io::checksum(text) : text);
     }
     setting.assign(setting.is_list() || texts.empty() ? texts : std::vector{join(texts, " ")});
   }
@@ -106,17 +106,19 @@ void Reconstruction::read_regions(const std::shared_ptr<const PlannedStudy>& pla
 
 void Reconstruction::read_initial(const std::shared_ptr<const PlannedStudy>& planned) {
   const std::string& path = job_.initial;
-  const auto file = initial_.get({planned, path, time_written(path)}, [&](const auto&...) {
-    io::ImageFile read = io::read_image(path);
-    const std::string& frame = planned->study->scans.front().acquisition.frame_of_reference;
-    if (frames_differ(read.frame_of_reference, frame))
-      throw Error("{}: the starting image is in another frame of reference than the scan", path);
-    if (!read.placed)
-      read.assumptions.emplace_back(
-          "the starting image is centred on the scan, since its file gives no position");
-    read.image = placed_at({std::move(read.image), read.placed}, planned->plan.layout.written.centre_mm());
-    return read;
-  });
+  const auto file =
+      initial_.get({planned, path, time_written(path), job_.given_initial}, [&](const auto&...) {
+        io::ImageFile read = given_or_read(job_.given_initial, path);
+        const std::string& frame = planned->study->scans.front().acquisition.frame_of_reference;
+        if (frames_differ(read.frame_of_reference, frame))
+          throw Error("{}: the starting image is in another frame of reference than the scan", path);
+        if (!read.placed)
+          read.assumptions.emplace_back(
+              "the starting image is centred on the scan, since its file gives no position");
+        read.image =
+            placed_at({std::move(read.image), read.placed}, planned->plan.layout.written.centre_mm());
+        return read;
+      });
   const std::string units = naming_files(&Pipeline::units).name;
   if (!file->notes.units.empty() && squash(file->notes.units) != squash(units))
     throw Error("{}: the starting image is in {}, and the result in {}", path, file->notes.units, units);

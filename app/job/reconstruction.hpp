@@ -73,7 +73,7 @@ class Reconstruction {
   Stage<const io::Survey, std::vector<std::string>> survey_;
   Stage<const Inputs, InputOptions> inputs_;
   Stage<const ReadRegions, std::shared_ptr<const PlannedStudy>, RegionOptions, Written> regions_;
-  Stage<const io::ImageFile, std::shared_ptr<const PlannedStudy>, std::string, Written> initial_;
+  Stage<const io::ImageFile, std::shared_ptr<const PlannedStudy>, std::string, Written, GivenImage> initial_;
   Pipeline pipeline_;
   /// The job with checksums for its paths, once the pipeline has been given all of it.
   std::optional<Job> as_read_;

@@ -57,11 +57,12 @@ Regions segment_regions(const Grid& grid, const Image& layers, std::span<const i
   return regions;
 }
 
-Regions load_labels(const std::string& path, const ImagePlace& place, Findings& findings) {
-  io::ImageFile file = io::read_image(path);
+Regions load_labels(const std::string& path, const GivenImage& given, const ImagePlace& place,
+                    Findings& findings) {
+  io::ImageFile file = given_or_read(given, path);
   if (frames_differ(file.frame_of_reference, place.frame_of_reference))
     throw Error("{}: the labels are in another frame of reference than the image", path);
-  const std::vector<io::Segment> segments = io::read_segments(path);
+  const std::vector<io::Segment> segments = given ? std::vector<io::Segment>() : io::read_segments(path);
   for (const std::string& assumption : file.assumptions) findings.assumed(Topic::regions, "{}", assumption);
   if (file.image.frames > 1 && segments.empty())
     throw Error("{}: a label image has one frame, not {}", path, file.image.frames);
@@ -102,9 +103,11 @@ void RegionOptions::check() const {
 
 Regions load_regions(const RegionOptions& options, const ImagePlace& place, Findings& findings) {
   Regions regions{.grid = place.grid};
-  if (!options.file.empty())
-    regions =
-        (io::is_structure_set(options.file) ? load_structures : load_labels)(options.file, place, findings);
+  if (!options.file.empty()) {
+    regions = !options.given_labels && io::is_structure_set(options.file)
+                  ? load_structures(options.file, place, findings)
+                  : load_labels(options.file, options.given_labels, place, findings);
+  }
   for (std::size_t i = 0; i < options.spheres.size(); i += 4) {
     const double* numbers = &options.spheres[i];
     const Sphere sphere{{numbers[0], numbers[1], numbers[2]}, numbers[3]};

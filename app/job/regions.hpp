@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "app/job/in_memory.hpp"
 #include "app/settings/setting.hpp"
 #include "recon/algorithms/regions/region.hpp"
 #include "recon/prepare/findings.hpp"
@@ -11,6 +12,7 @@ namespace photopeak {
 
 struct RegionOptions {
   std::string file;
+  GivenImage given_labels;
   std::vector<double> spheres;  ///< x, y, z and the diameter of each.
 
   [[nodiscard]] bool any() const { return !file.empty() || !spheres.empty(); }
