@@ -25,6 +25,8 @@ struct Progress {
   std::optional<HeldOutScore> held_out;  ///< While searching, if this iteration was scored.
   /// Fetches the frame's current image, in counts and on the written grid. Valid only during the call.
   std::function<Image()> image;
+  /// Makes this iteration the last. It is offered while the first frame is solved, and the others follow it.
+  std::function<void()> end_here;
   const Image* solved = nullptr;  ///< While resampling: the image of the measured counts, in the same form.
 };
 

@@ -137,8 +137,10 @@ struct Solving {
       end_if_settled(options.method.stop_change.value(), done, record, solution);
     if (solution.iterations) append_frame(plan.layout.to_written(solver.image()), *solution.iterations);
     const int each = solution.schedule.iterations;
-    tell({.done = frame * each + done, .total = plan.frames * each, .frame = frame, .record = record},
-         solver);
+    Progress progress{
+        .done = frame * each + done, .total = plan.frames * each, .frame = frame, .record = record};
+    if (frame == 0) progress.end_here = [&] { end_as_asked(done, solution); };
+    tell(progress, solver);
   }
 
   /// Settles the prior and the automatic settings on the first frame.

@@ -72,6 +72,12 @@ void end_if_settled(double stop_change, int done, const IterationRecord& record,
   }
 }
 
+void end_as_asked(int done, Solution& solution) {
+  solution.schedule.iterations = done;
+  solution.schedule.open_ended = false;
+  solution.findings.found(Topic::stopping, "as asked, at iteration {}", done);
+}
+
 void explain_uncertainty(const Plan& plan, Solution& solution) {
   solution.findings.found(Topic::uncertainty, "from {} resamplings of the counts{}",
                           solution.schedule.replicates,

@@ -21,6 +21,8 @@ void search(Solver& solver, int seed, Method& method, Solution& solution, const 
 /// Ends the schedule at iteration `done` if its change is below `stop_change`, or if it is the last.
 void end_if_settled(double stop_change, int done, const IterationRecord& record, Solution& solution);
 
+void end_as_asked(int done, Solution& solution);
+
 void explain_uncertainty(const Plan& plan, Solution& solution);
 
 }  // namespace photopeak

@@ -42,37 +42,17 @@ ModelShape shape_of(const Backend& backend, const SystemModel& model) {
 }
 
 std::unique_ptr<Projector> make_projector(Backend& backend, const SystemModel& model, int subsets,
-                                          std::optional<std::size_t> memory_bytes) {
+                                          std::optional<std::size_t> memory_bytes, Values values) {
   const ModelShape shape = shape_of(backend, model);
   const Projector::Setting setting{backend.shared_from_this(), shape,
                                    deal_subsets(shape.views_by_angle, subsets),
-                                   memory_bytes ? *memory_bytes : backend.usable_bytes()};
+                                   memory_bytes ? *memory_bytes : backend.usable_bytes(), values};
   return std::visit(
       [&](const auto& held) {
         held.validate();
         return make_projector(held, setting);
       },
       model);
-}
-
-void Projector::apply(int subset, const float* image, float* projections, CallerStream stream) {
-  Buffer<float> source = backend().zeros<float>(shape().image.size());
-  Buffer<float> result = backend().zeros<float>(shape().projections.size());
-  backend().follow(stream);
-  backend().pack(image, shape().image, 0, source.data());
-  forward(subset, source, {}, result, {});
-  backend().unpack(result.data(), shape().projections, projections);
-  backend().precede(stream);
-}
-
-void Projector::apply_adjoint(int subset, const float* projections, float* image, CallerStream stream) {
-  Buffer<float> source = backend().zeros<float>(shape().projections.size());
-  Buffer<float> result = backend().zeros<float>(shape().image.size());
-  backend().follow(stream);
-  backend().pack(projections, shape().projections, 0, source.data());
-  adjoint(subset, source, {}, result, {});
-  backend().unpack(result.data(), shape().image, image);
-  backend().precede(stream);
 }
 
 void Projector::find_sensitivities(const Buffer<float>& weights, Projector* previous,

@@ -26,6 +26,9 @@ struct ModelShape {
 
 ModelShape shape_of(const Backend& backend, const SystemModel& model);
 
+/// What a projector will be given. Knowing that no value is negative, one can clear its own rounding errors.
+enum class Values : bool { non_negative, any_sign };
+
 /// A system model as a linear operator A on one device, split into subsets of views. A call takes only its
 /// subset's views, and only the voxels that the model holds.
 class Projector {
@@ -36,6 +39,7 @@ class Projector {
     ModelShape shape;
     Subsets subsets;
     std::size_t memory_bytes = 0;  ///< The most that it may take.
+    Values values = Values::non_negative;
   };
 
   explicit Projector(Setting setting) : setting_(std::move(setting)) {}
@@ -45,7 +49,7 @@ class Projector {
   [[nodiscard]] const ModelShape& shape() const { return setting_.shape; }
   [[nodiscard]] const Subsets& subsets() const { return setting_.subsets; }
 
-  // On buffers in its own layouts, with a rule that is fused into the kernels.
+  // On buffers in its own layouts, with a rule that is fused into the kernels. See also `DenseProjector`.
 
   /// projections <- rule(A image)
   virtual void forward(int subset, const Buffer<float>& image, const BinRule& rule,
@@ -53,12 +57,6 @@ class Projector {
   /// image <- rule(image, A' projections)
   virtual void adjoint(int subset, const Buffer<float>& projections, const VoxelRule& rule,
                        Buffer<float>& image, const std::stop_token& stop) = 0;
-
-  // On a caller's dense arrays in the device's memory, [z][y][x] and [view][row][column], and in the order of
-  // the caller's stream. The whole result is written: it is 0 in the other subsets' views.
-
-  void apply(int subset, const float* image, float* projections, CallerStream stream = nullptr);
-  void apply_adjoint(int subset, const float* projections, float* image, CallerStream stream = nullptr);
 
   /// Finds each subset's sensitivity A' w, where `weights` are 1 in the measured bins and 0 in the others.
   /// For photopeaks that share an image, it takes over those of the `previous` one and adds to them.
@@ -73,7 +71,8 @@ class Projector {
 /// A projector that takes at most `memory_bytes`, by default what is free, or a `MemoryError` if that is too
 /// little. It keeps the back end alive, and the model need not outlive it.
 std::unique_ptr<Projector> make_projector(Backend& backend, const SystemModel& model, int subsets = 1,
-                                          std::optional<std::size_t> memory_bytes = {});
+                                          std::optional<std::size_t> memory_bytes = {},
+                                          Values values = Values::non_negative);
 
 /// The noise-free projections [view][row][column] of `image`, which is [z][y][x] on the model's grid.
 std::vector<float> project(Backend& backend, const SystemModel& model, std::span<const float> image,

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <thread>
 
-#include "recon/projectors/projector.hpp"
+#include "recon/projectors/dense_projector.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/studies.hpp"
 
@@ -22,7 +22,7 @@ TEST_P(CallersStream, OrdersAProjectionBetweenItsOwnWork) {
   const SpectModel model = full_model(32, 12, 16);
   const std::vector<float> activity = lopsided_activity(model.grid);
   const std::vector<float> expected = project(backend(), model, activity);
-  const std::unique_ptr<Projector> projector = make_projector(backend(), model);
+  DenseProjector projector(backend(), model);
   const Buffer<float> source = backend().upload(activity);
   Buffer<float> image = backend().zeros<float>(activity.size());
   Buffer<float> projections = backend().zeros<float>(expected.size());
@@ -33,7 +33,7 @@ TEST_P(CallersStream, OrdersAProjectionBetweenItsOwnWork) {
   ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
   cudaLaunchHostFunc(stream, hold_up, nullptr);
   cudaMemcpyAsync(image.data(), source.data(), source.bytes(), cudaMemcpyDeviceToDevice, stream);
-  projector->apply(0, image.data(), projections.data(), stream);
+  projector.forward(0, image.data(), projections.data(), stream);
   cudaMemcpyAsync(taken.data(), projections.data(), taken.bytes(), cudaMemcpyDeviceToDevice, stream);
   ASSERT_EQ(cudaStreamSynchronize(stream), cudaSuccess);
   cudaStreamDestroy(stream);

@@ -9,19 +9,20 @@
 /// result.
 namespace photopeak::op {
 
-/// Crops each plane, or pads it with zeros. What the transforms' rounding made negative becomes 0.
+/// Crops each plane, or pads it with zeros.
 struct Reframe {
   float* out;
   const float* in;
   int in_lines;
   int in_depth;
+  float least;  ///< 0 clears what the transforms' rounding made negative.
 
   template <int lanes>
   PHOTOPEAK_FORMULA void run(const Layout& layout, int plane, int line, int z) const {
     std::array<float, lanes> values{};
     const std::size_t first = (static_cast<std::size_t>(plane) * in_lines + line) * in_depth + z;
     const int inside = line < in_lines ? lesser(lanes, in_depth - z) : 0;
-    for (int i = 0; i < inside; ++i) values[i] = greater(in[first + i], 0.0F);
+    for (int i = 0; i < inside; ++i) values[i] = greater(in[first + i], least);
     for (int i = 0; i < lanes; ++i) out[layout.index(plane, line, z) + i] = values[i];
   }
 };

@@ -136,7 +136,7 @@ SparseMatrix sort_by_voxel(Backend& backend, const Model& model, const ModelShap
 
 template <class Model>
 SparsePair make_sparse(const Model& model, const Projector::Setting& setting) {
-  const auto& [device, shape, subsets, memory_bytes] = setting;
+  const auto& [device, shape, subsets, memory_bytes, values] = setting;
   // A row has a start, and may be a plane's only one and long.
   const std::size_t rows = model.all_bins() + subsets.size() * model.voxels() + 2;
   require_memory(2 * model.weights() * sizeof(Entry) + rows * (sizeof(std::int64_t) + 2 * sizeof(int)),

@@ -133,7 +133,7 @@ LayeredProjector::LayeredProjector(const SpectModel& model, const Setting& setti
   knot_at_node_ = backend.upload(knot_at_node);
   to_detector_ = DeviceBlur(backend, to_detector);
   to_layers_ = DeviceBlur(backend, to_layers);
-  if (plan.knots.stack) spectral_.emplace(backend, *kernels_, plan, batching.most_views);
+  if (plan.knots.stack) spectral_.emplace(backend, *kernels_, plan, batching.most_views, setting.values);
   tables_ = backend.uninitialised<Half>(batching.table_values + read_beyond);
   layers_ = backend.uninitialised<float>(batching.layer_values);
   carried_ = backend.uninitialised<float>(batching.carried_values);

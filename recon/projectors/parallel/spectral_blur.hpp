@@ -3,6 +3,7 @@
 #include "recon/backend/backend.hpp"
 #include "recon/projectors/parallel/kernels.hpp"
 #include "recon/projectors/parallel/plan.hpp"
+#include "recon/projectors/projector.hpp"
 
 namespace photopeak::parallel {
 
@@ -11,7 +12,7 @@ namespace photopeak::parallel {
 /// view's axial shift and scale, and the rule.
 class SpectralBlur {
  public:
-  SpectralBlur(Backend& backend, Kernels& kernels, const ProjectionPlan& plan, int most_views);
+  SpectralBlur(Backend& backend, Kernels& kernels, const ProjectionPlan& plan, int most_views, Values values);
 
   /// What one of these takes, the FFT library's own work area included.
   static std::size_t bytes(const ProjectionPlan& plan, int most_views);
@@ -28,6 +29,7 @@ class SpectralBlur {
   Kernels& kernels_;
   int lines_;
   int depth_;
+  float least_;  ///< Of any value that is passed on.
   Buffer<op::Complex> kernel_spectra_;
   Buffer<float> values_;
   Buffer<op::Complex> layer_spectra_;
