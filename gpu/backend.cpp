@@ -137,4 +137,18 @@ std::shared_ptr<Backend> make_backend(int ordinal) {
   return std::make_shared<CudaBackend>(ordinal);
 }
 
+std::shared_ptr<void> visit_card(int ordinal) {
+  int earlier = 0;
+  check(cudaGetDevice(&earlier), "opening the card");
+  check(cudaSetDevice(ordinal), "opening the card");
+  return {nullptr, [earlier](void* /*nothing*/) { cudaSetDevice(earlier); }};
+}
+
+std::shared_ptr<void> allocate_for_others(int ordinal, std::size_t bytes) {
+  const auto visit = visit_card(ordinal);
+  void* memory = nullptr;
+  check(cudaMalloc(&memory, bytes), "taking memory on the card");
+  return {memory, cudaFree};
+}
+
 }  // namespace photopeak::gpu

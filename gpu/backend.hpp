@@ -17,4 +17,12 @@ std::string unavailable_reason(int ordinal = 0);
 /// which takes a quarter of a second or more. Any thread may go on to use the result.
 std::shared_ptr<Backend> make_backend(int ordinal = 0);
 
+// For working beside another library, such as PyTorch.
+
+/// Makes a card the calling thread's current one, and the earlier one again when the result is dropped.
+std::shared_ptr<void> visit_card(int ordinal);
+
+/// Memory to hand over. It needs no back end, and freeing it waits for all of the card's work.
+std::shared_ptr<void> allocate_for_others(int ordinal, std::size_t bytes);
+
 }  // namespace photopeak::gpu

@@ -14,10 +14,14 @@
 
 namespace photopeak::io {
 
-void silence_libraries() {
+void silence_library_logs() {
   OFLog::configure(OFLogger::OFF_LOG_LEVEL);
   itk::Object::GlobalWarningDisplayOff();
   nifti_set_debug_level(0);
+}
+
+void silence_libraries() {
+  silence_library_logs();
   std::cerr.rdbuf(nullptr);  // MetaIO has no switch.
   // ITK may hold its own libtiff, under other names and without headers.
   for (const char* setter : {"TIFFSetErrorHandler", "TIFFSetWarningHandler", "itk_TIFFSetErrorHandler",

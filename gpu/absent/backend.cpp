@@ -18,4 +18,12 @@ std::shared_ptr<Backend> make_backend(int ordinal) {
   throw Error("cannot use CUDA: {}", unavailable_reason(ordinal));
 }
 
+std::shared_ptr<void> visit_card(int /*ordinal*/) {
+  return nullptr;
+}
+
+std::shared_ptr<void> allocate_for_others(int /*ordinal*/, std::size_t /*bytes*/) {
+  return nullptr;
+}
+
 }  // namespace photopeak::gpu

@@ -12,6 +12,7 @@
 #include <mutex>
 
 #include "io/checksum.hpp"
+#include "io/dicom/dictionary.hpp"
 #include "io/support/pixels.hpp"
 #include "io/support/text.hpp"
 #include "recon/core/error.hpp"
@@ -33,9 +34,17 @@ std::string whole_text(DcmItem* item, const DcmTagKey& tag) {
   return {text.c_str(), text.length()};
 }
 
-/// The archive carries DCMTK to machines that do not have its dictionary in the usual place.
+/// Empty for the prefix of the running program.
+std::filesystem::path& package_prefix() {
+  static std::filesystem::path prefix;
+  return prefix;
+}
+
+/// The archive and the wheel carry DCMTK to machines that do not have its dictionary in the usual place.
 void load_bundled_dictionary() {
-  const auto prefix = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  const auto prefix = package_prefix().empty()
+                          ? std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path()
+                          : package_prefix();
   DcmDataDictionary& dictionary = dcmDataDict.wrlock();
   for (const char* name : {"dicom.dic", "private.dic"})
     dictionary.loadDictionary((prefix / "share/photopeak" / name).c_str());
@@ -43,6 +52,10 @@ void load_bundled_dictionary() {
 }
 
 }  // namespace
+
+void set_package_prefix(std::filesystem::path prefix) {
+  package_prefix() = std::move(prefix);
+}
 
 void prepare_library() {
   static std::once_flag once;
