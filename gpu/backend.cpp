@@ -139,8 +139,9 @@ std::shared_ptr<Backend> make_backend(int ordinal) {
 
 std::shared_ptr<void> visit_card(int ordinal) {
   int earlier = 0;
-  check(cudaGetDevice(&earlier), "opening the card");
-  check(cudaSetDevice(ordinal), "opening the card");
+  // Destructors call this, so a failure is left for the next call on the card to report.
+  cudaGetDevice(&earlier);
+  cudaSetDevice(ordinal);
   return {nullptr, [earlier](void* /*nothing*/) { cudaSetDevice(earlier); }};
 }
 
