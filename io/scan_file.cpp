@@ -7,7 +7,6 @@
 #include "io/hdf5/hdf5.hpp"
 #include "io/interfile/interfile.hpp"
 #include "io/output.hpp"
-#include "io/support/pixels.hpp"
 #include "recon/core/error.hpp"
 #include "recon/core/reverse_runs.hpp"
 #include "recon/core/validate.hpp"
@@ -61,9 +60,7 @@ bool may_share_photons(const EnergyWindow& a, const EnergyWindow& b) {
 
 void match_row_order(std::span<float> counts, const Scan& source, const Scan& scan) {
   if (source.head_end_known || source.views[0].rows_reversed == scan.views[0].rows_reversed) return;
-  const std::size_t pixels = source.detector.pixels();
-  for (std::size_t first = 0; first < counts.size(); first += pixels)
-    reverse_runs(counts.subspan(first, pixels), source.detector.columns);
+  reverse_rows(counts, source.detector);
 }
 
 bool join_windows(Scan& scan, const Scan& other) {

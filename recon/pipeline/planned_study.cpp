@@ -4,23 +4,16 @@
 #include <cmath>
 
 #include "recon/algorithms/motion/centre.hpp"
-#include "recon/core/error.hpp"
 #include "recon/core/reverse_runs.hpp"
 #include "recon/cpu/backend.hpp"
 
 namespace photopeak {
 namespace {
 
-template <class T>
-void reverse_rows(std::vector<T>& frames, const Detector& detector) {
-  for (std::size_t first = 0; first < frames.size(); first += detector.pixels())
-    reverse_runs(std::span(frames).subspan(first, detector.pixels()), detector.columns);
-}
-
 void turn_over(Scan& scan) {
-  reverse_rows(scan.counts, scan.detector);
-  reverse_rows(scan.scatter, scan.detector);
-  reverse_rows(scan.live, scan.detector);
+  reverse_rows(std::span(scan.counts), scan.detector);
+  reverse_rows(std::span(scan.scatter), scan.detector);
+  reverse_rows(std::span(scan.live), scan.detector);
   for (View& view : scan.views) {
     view.axial_shift_mm = -view.axial_shift_mm;
     view.rows_reversed = !view.rows_reversed;
@@ -32,49 +25,52 @@ HeadRow head_row_of(const Scan& scan) {
   return scan.views.front().rows_reversed ? HeadRow::first : HeadRow::last;
 }
 
-Study turned_to(HeadRow head_row, Study study) {
-  for (Scan& scan : study.scans) {
-    if (head_row_of(scan) != head_row) turn_over(scan);
-    scan.head_end_known = true;
+/// The study itself, unless a scan has to be turned over.
+std::shared_ptr<const Study> turned_to(HeadRow head_row, std::shared_ptr<const Study> study) {
+  const auto is_right = [&](const Scan& scan) { return head_row_of(scan) == head_row; };
+  if (std::ranges::all_of(study->scans, is_right)) return study;
+  const auto turned = std::make_shared<Study>(*study);
+  for (Scan& scan : turned->scans) {
+    if (!is_right(scan)) turn_over(scan);
   }
-  return study;
+  return turned;
 }
 
-/// For a file that cannot say which end is the head.
-Study turned_by_its_map(Backend& backend, Study study, PlanOptions options, const std::stop_token& stop) {
+/// For a file that cannot say which end is the head. It is still `automatic` if the map cannot tell either.
+HeadRow head_row_by_map(Backend& backend, const Study& study, PlanOptions options, Findings& findings,
+                        const std::stop_token& stop) {
   options.accept_ct = true;
   const bool has_map = study.scans.size() == 1 && !(study.cts.empty() && study.mu_maps.empty());
   const std::optional<bool> right =
       has_map ? is_head_end_right(backend, study, make_plan(study, options), stop) : std::nullopt;
-  Scan& scan = study.scans.front();
-  if (right == false) turn_over(scan);
-  scan.head_end_known = right.has_value();
-  const std::string_view row = word_for(head_row_of(scan), head_row_words);
+  HeadRow head_row = head_row_of(study.scans.front());
+  if (right == false) head_row = head_row == HeadRow::first ? HeadRow::last : HeadRow::first;
+  const std::string_view row = word_for(head_row, head_row_words);
   if (right.has_value()) {
-    study.findings.found(Topic::head_end,
-                         "the file cannot say, but the {} shows that its {} row is nearest the head",
-                         study.mu_maps.empty() ? "CT" : "mu map", row);
-  } else {
-    study.findings.assumed(
-        Topic::head_end,
-        Message{fmt::format("the file cannot say, so its {} row is taken to be nearest the head; ", row),
-                Option::head_row, " sets it"});
+    findings.found(Topic::head_end,
+                   "the file cannot say, but the {} shows that its {} row is nearest the head",
+                   study.mu_maps.empty() ? "CT" : "mu map", row);
+    return head_row;
   }
-  return study;
+  findings.assumed(
+      Topic::head_end,
+      Message{fmt::format("the file cannot say, so its {} row is taken to be nearest the head; ", row),
+              Option::head_row, " sets it"});
+  return HeadRow::automatic;
 }
 
 }  // namespace
 
 PlannedStudy plan_study(Backend& backend, std::shared_ptr<const Study> study, HeadRow head_row,
                         const PlanOptions& options, Check check, const std::stop_token& stop) {
+  Findings head_end;
   if (const Scan& scan = study->scans.front(); scan.kind == Scan::Kind::emission && !scan.has_system()) {
-    if (head_row != HeadRow::automatic) {
-      study = std::make_shared<const Study>(turned_to(head_row, *study));
-    } else if (!scan.head_end_known) {
-      study = std::make_shared<const Study>(turned_by_its_map(backend, *study, options, stop));
-    }
+    if (head_row == HeadRow::automatic && !scan.head_end_known)
+      head_row = head_row_by_map(backend, *study, options, head_end, stop);
+    if (head_row != HeadRow::automatic) study = turned_to(head_row, study);
   }
   Plan plan = make_plan(*study, options);
+  plan.findings.insert(plan.findings.end(), head_end.begin(), head_end.end());
   if (check == Check::after_motion) return {study, plan, make_problem(*study, plan)};
   CheckedPlan checked = check_plan(backend, *study, std::move(plan), options, stop);
   return {study, std::move(checked.plan), std::move(checked.problem)};
