@@ -4,13 +4,13 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <numeric>
 #include <vector>
 
-#include "io/needed_files.hpp"
 #include "io/support/files.hpp"
+#include "io/survey.hpp"
 #include "recon/core/error.hpp"
 #include "recon/core/parallel.hpp"
+#include "recon/core/words.hpp"
 
 namespace photopeak::io {
 namespace {
@@ -53,7 +53,7 @@ std::string checksum(std::span<const fs::path> paths) {
   parallel_for(paths.size(), [&](std::size_t i) { sums[i] = checksum(paths[i]); });
   if (sums.size() == 1) return sums[0];
   std::ranges::sort(sums);
-  return digest(std::accumulate(sums.begin(), sums.end(), std::string()));
+  return digest(join(sums, ""));
 }
 
 std::string digest(std::string_view text) {

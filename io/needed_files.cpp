@@ -1,4 +1,3 @@
-#include "io/needed_files.hpp"
 
 #include <set>
 
@@ -6,6 +5,7 @@
 #include "io/hdf5/links.hpp"
 #include "io/interfile/interfile.hpp"
 #include "io/itk/itk.hpp"
+#include "io/survey.hpp"
 
 namespace photopeak::io {
 namespace {

@@ -165,7 +165,10 @@ void move_into_place(const fs::path& finished, const fs::path& path) {
 
 AtomicFile::AtomicFile(fs::path path)
     : path_(std::move(path)), partial_(naming(path_, [&] { return begin_writing(path_); })) {
-  naming(path_, [&] { write_to(temporary(), O_CREAT | O_EXCL, {}); });
+  naming(path_, [&] {
+    if (!names_series(path_)) return write_to(temporary(), O_CREAT | O_EXCL, {});
+    fs::create_directory(temporary());
+  });
 }
 
 void AtomicFile::append(std::string_view bytes) {
@@ -176,16 +179,8 @@ void AtomicFile::commit() {
   move_into_place(temporary(), path_);
 }
 
-SeriesFolder::SeriesFolder(const fs::path& path) : path_(path), partial_(begin_writing(path)) {
-  fs::create_directory(partial_.path());
-}
-
-fs::path SeriesFolder::temporary(int slice) const {
+fs::path AtomicFile::temporary(int slice) const {
   return partial_.path() / fmt::format("{}{:05}.dcm", slice_prefix, slice + 1);
-}
-
-void SeriesFolder::commit() {
-  move_into_place(partial_.path(), path_);
 }
 
 void write_text(const fs::path& path, std::string_view text) {

@@ -8,6 +8,7 @@
 
 #include "io/partial_file.hpp"
 #include "io/survey.hpp"
+#include "recon/core/sequences.hpp"
 
 namespace photopeak::io {
 
@@ -39,7 +40,8 @@ void flush_to_disk(const std::filesystem::path& path);
 /// the new one once this has returned. A new name does not wait for the disk.
 void move_into_place(const std::filesystem::path& finished, const std::filesystem::path& path);
 
-/// A file that appears under its name whole or not at all. Write to `temporary()`, then `commit()`.
+/// A file that appears under its name whole or not at all. Write to `temporary()`, then `commit()`. The same
+/// goes for a series' folder, which replaces only an empty folder or another series.
 class AtomicFile {
  public:
   /// Also clears what killed runs left of this file.
@@ -47,23 +49,10 @@ class AtomicFile {
 
   /// Hidden, in the same folder and with the same extension.
   [[nodiscard]] const std::filesystem::path& temporary() const { return partial_.path(); }
+  /// Where to write a series' slice, counted from 0.
+  [[nodiscard]] std::filesystem::path temporary(int slice) const;
   /// Adds to the temporary file, and throws if the disk does not take it all.
   void append(std::string_view bytes);
-  void commit();
-
- private:
-  std::filesystem::path path_;
-  PartialFile partial_;
-};
-
-/// A series' folder, which likewise appears whole or not at all. It replaces only an empty folder or another
-/// series.
-class SeriesFolder {
- public:
-  explicit SeriesFolder(const std::filesystem::path& path);
-
-  /// Where to write a slice, counted from 0.
-  [[nodiscard]] std::filesystem::path temporary(int slice) const;
   void commit();
 
  private:

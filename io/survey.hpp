@@ -54,4 +54,9 @@ Format require_kind(const FileInfo& info, FileKind kind);
 /// Walks files and folders, reading headers only. Throws if one of `paths` itself is missing.
 Survey survey(std::span<const std::filesystem::path> paths);
 
+/// `input`, and then each existing file that it names, once: an Interfile header's data and orbit files, the
+/// data of a detached NRRD, MetaImage or Analyze header, and the files behind an HDF5 file's links and
+/// virtual datasets. A folder, or a file that is missing or damaged, gives only itself.
+std::vector<std::filesystem::path> needed_files(const std::filesystem::path& input);
+
 }  // namespace photopeak::io

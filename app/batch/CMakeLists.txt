@@ -1,1 +1,3 @@
-photopeak_library(batch . PUBLIC photopeak_job)
+find_package(TBB REQUIRED)
+
+photopeak_library(batch . PUBLIC photopeak_job PRIVATE TBB::tbb)

@@ -4,7 +4,6 @@
 #include <atomic>
 #include <cmath>
 #include <mutex>
-#include <numeric>
 #include <thread>
 
 #include "app/batch/device_pool.hpp"
@@ -21,6 +20,7 @@
 #include "recon/core/cancel.hpp"
 #include "recon/core/error.hpp"
 #include "recon/core/parallel.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/core/stopwatch.hpp"
 #include "recon/core/words.hpp"
 
@@ -74,8 +74,7 @@ void describe(Reconstruction& reconstruction, Outcome& outcome) {
     outcome.window_kev = std::round(10 * kev) / 10;
   outcome.units = result.units.name;
   const std::optional<double> activity_mbq = total_mbq(result);
-  outcome.total =
-      activity_mbq ? *activity_mbq : std::reduce(result.image.values.begin(), result.image.values.end(), 0.0);
+  outcome.total = activity_mbq ? *activity_mbq : sum_of(result.image.values);
   outcome.total_units = activity_mbq ? "MBq" : outcome.units;
   if (result.fit) outcome.misfit_percent = std::round(100 * result.fit->misfit_percent) / 100;
   outcome.device = result.device;

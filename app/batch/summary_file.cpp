@@ -7,6 +7,7 @@
 #include "app/batch/slot.hpp"
 #include "io/csv.hpp"
 #include "io/output.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/core/words.hpp"
 
 namespace photopeak::batch {
@@ -23,18 +24,14 @@ constexpr int input_column = 2;
 
 CsvRow header() {
   Outcome unused;
-  CsvRow names;
-  for (const Setting& column : columns_of(unused)) names.emplace_back(column.name);
-  return names;
+  return mapped(columns_of(unused), [](const Setting& column) { return std::string(column.name); });
 }
 
 CsvRow row_of(Outcome outcome) {
-  CsvRow cells;
-  for (const Setting& column : columns_of(outcome)) {
+  return mapped(columns_of(outcome), [](const Setting& column) {
     const std::string value = join(column.texts(), "");
-    cells.push_back(column.is_text() ? io::text_cell(value) : value);
-  }
-  return cells;
+    return column.is_text() ? io::text_cell(value) : value;
+  });
 }
 
 std::vector<CsvRow> read_csv(const fs::path& path) {

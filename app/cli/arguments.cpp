@@ -1,9 +1,9 @@
-#include "app/cli/arguments.hpp"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "app/cli/command.hpp"
 #include "recon/core/error.hpp"
 #include "recon/core/version.hpp"
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "app/cli/command.hpp"
-#include "recon/core/parallel.hpp"
 
 namespace photopeak::cli {
 namespace {
@@ -16,8 +15,7 @@ class Batch : public JobCommand {
   Settings settings() override {
     // clang-format off
     return with_job({
-      {.name = "scans", .field = &job_.scans, .value = "PATH", .help = "Files, or folders to search.",
-       .path = PathRole::input, .positional = true, .required = true},
+      input_argument("scans", &job_.scans, "PATH", "Files, or folders to search."),
       output_setting(options_.folder, "FOLDER", "For each study's image and report, and summary.csv."),
       {.name = "format", .field = &options_.formats, .help = "The images' format; series is a folder of DICOM slices. May be repeated.",
        .choices = {"nii.gz", "nii", "nrrd", "mha", "h5", "hv", "dcm", "series", "png"}},
@@ -31,7 +29,6 @@ class Batch : public JobCommand {
 
   int run(Context& context) override {
     const Stopwatch stopwatch;
-    const auto limit = limit_threads(job_.device.threads);
     // A job file may have been saved for one study.
     job_.outputs.clear();
     job_.pick_scan.clear();
@@ -45,9 +42,7 @@ class Batch : public JobCommand {
     const auto failed = std::ranges::count(outcomes, "failed", &batch::Outcome::status);
     const auto kept = std::ranges::count(outcomes, true, &batch::Outcome::kept);
     const auto warned =
-        std::ranges::count_if(outcomes,
-                              [](const batch::Outcome& outcome) { return !outcome.message.empty(); }) -
-        failed;
+        std::ssize(outcomes) - std::ranges::count(outcomes, "", &batch::Outcome::message) - failed;
     const auto fresh = std::ranges::find_if(
         outcomes, [](const batch::Outcome& outcome) { return !outcome.kept && !outcome.device.empty(); });
     console.status(fmt::format(

@@ -1,10 +1,10 @@
 #include <numeric>
 
-#include "app/cli/recon.hpp"
+#include "app/cli/command.hpp"
 #include "app/job/calibration_file.hpp"
 #include "app/job/naming_file.hpp"
 #include "io/output.hpp"
-#include "recon/core/parallel.hpp"
+#include "recon/core/sequences.hpp"
 
 namespace photopeak::cli {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 /// (sum of x)^2 / (sum of x^2) voxels, which for a uniform source is its volume.
 double source_volume_litres(const Image& image) {
   const std::vector<float>& values = image.values;
-  const double sum = std::reduce(values.begin(), values.end(), 0.0);
+  const double sum = sum_of(values);
   return sum * sum / std::inner_product(values.begin(), values.end(), values.begin(), 0.0) *
          image.grid.voxel_ml() / 1000;
 }
@@ -59,7 +59,6 @@ class Calibrate : public JobCommand {
   }
 
   int run(Context& context) override {
-    const auto limit = limit_threads(job_.device.threads);
     // A job file may be the one that patients are reconstructed with.
     job_.units = {};
     job_.calibration.clear();

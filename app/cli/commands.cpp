@@ -19,20 +19,10 @@ std::unique_ptr<Command> batch_command();
 
 Commands make_commands() {
   Commands commands;
-  commands.push_back(recon_command());
-  commands.push_back(info_command());
-  commands.push_back(convert_command());
-  commands.push_back(project_command());
-  commands.push_back(simulate_command());
-  commands.push_back(compare_command());
-  commands.push_back(crosscheck_command());
-  commands.push_back(motion_command());
-  commands.push_back(centre_command());
-  commands.push_back(stats_command());
-  commands.push_back(correlate_command());
-  commands.push_back(filter_command());
-  commands.push_back(calibrate_command());
-  commands.push_back(batch_command());
+  for (const auto make : {recon_command, info_command, convert_command, project_command, simulate_command,
+                          compare_command, crosscheck_command, motion_command, centre_command, stats_command,
+                          correlate_command, filter_command, calibrate_command, batch_command})
+    commands.push_back(make());
   return commands;
 }
 

@@ -6,6 +6,7 @@
 #include "app/cli/command.hpp"
 #include "app/job/naming_file.hpp"
 #include "app/job/outputs.hpp"
+#include "app/report/json.hpp"
 #include "io/output.hpp"
 #include "recon/core/words.hpp"
 
@@ -64,11 +65,9 @@ class Compare : public Command {
     using enum PathRole;
     // clang-format off
     return {
-      {.name = "a", .field = &a_, .value = "A", .help = "An image or a scan.",
-       .path = input, .positional = true, .required = true},
-      {.name = "b", .field = &b_, .value = "B",
-       .help = "The reference. Beside an image, a simulated scan stands for its truth.",
-       .path = input, .positional = true, .required = true},
+      input_argument("a", &a_, "A", "An image or a scan."),
+      input_argument("b", &b_, "B",
+                     "The reference. Beside an image, a simulated scan stands for its truth."),
       {.name = "tolerance", .field = &tolerance_, .value = "X",
        .help = "Exit with 1 if the relative L2 difference is larger.", .least = 0, .most = 1e6},
       {.name = "difference", .field = &difference_, .value = "FILE",
@@ -98,12 +97,12 @@ class Compare : public Command {
   void print(const Difference& difference, const Grid& grid) const {
     const std::array voxel = voxel_of(difference, grid);
     if (json_) {
-      const Json figures = Json::object({{"relative_l2", difference.relative_l2},
-                                         {"largest_difference", difference.largest},
-                                         {"largest_at", Json::array(voxel)},
-                                         {"sum_ratio", difference.sum_ratio},
-                                         {"correlation", difference.correlation}});
-      fmt::print("{}", figures.text());
+      const Json figures{{"relative_l2", difference.relative_l2},
+                         {"largest_difference", difference.largest},
+                         {"largest_at", voxel},
+                         {"sum_ratio", difference.sum_ratio},
+                         {"correlation", difference.correlation}};
+      fmt::print("{}", json_text(figures));
       return;
     }
     fmt::print("relative L2         {:.6g}\n", difference.relative_l2);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 #include "app/settings/flags.hpp"
+#include "recon/core/words.hpp"
 
 namespace photopeak::cli {
 namespace {
@@ -19,7 +20,7 @@ void write(const std::string& text) {
 void Console::status(std::string_view line) {
   if (quiet) return;
   clear_bar();
-  write(printable(line) + "\n");
+  write(without_controls(line) + "\n");
 }
 
 void Console::show(const Findings& findings) {
@@ -32,24 +33,18 @@ void Console::progress(int done, int total, std::string_view detail) {
   if (quiet || (bar_shown_ && since_drawn_.seconds() < 0.05) || isatty(STDERR_FILENO) == 0) return;
   constexpr int width = 24;
   const std::string filled(std::size_t{width} * done / std::max(total, 1), '#');
-  write(fmt::format("\r[{:<{}}] {}/{}  {}\x1b[K", filled, width, done, total, printable(detail)));
+  write(fmt::format("\r[{:<{}}] {}/{}  {}\x1b[K", filled, width, done, total, without_controls(detail)));
   bar_shown_ = true;
   since_drawn_ = {};
 }
 
 void Console::error(std::string_view message) {
   clear_bar();
-  write("photopeak: " + printable(message) + "\n");
+  write("photopeak: " + without_controls(message) + "\n");
 }
 
 void Console::clear_bar() {
   if (std::exchange(bar_shown_, false)) write("\r\x1b[K");
-}
-
-std::string printable(std::string_view text) {
-  std::string safe(text);
-  std::ranges::replace_if(safe, [](unsigned char byte) { return byte < ' ' || byte == 127; }, '?');
-  return safe;
 }
 
 std::string tabulate(const Findings& findings) {
@@ -57,7 +52,7 @@ std::string tabulate(const Findings& findings) {
   for (const Finding& finding : findings) {
     const std::string mark =
         finding.kind == Finding::Kind::found ? "" : fmt::format("{}: ", finding.kind_name());
-    text += fmt::format("{:<12} {}{}\n", finding.heading(), mark, printable(with_flags(finding.text)));
+    text += fmt::format("{:<12} {}{}\n", finding.heading(), mark, without_controls(with_flags(finding.text)));
   }
   return text;
 }

@@ -27,9 +27,6 @@ class Console {
   Stopwatch since_drawn_;
 };
 
-/// Headers and file names may hold line ends and terminal escapes. Each becomes a question mark.
-std::string printable(std::string_view text);
-
 /// A line for each finding, in two columns.
 std::string tabulate(const Findings& findings);
 

@@ -17,14 +17,9 @@ class Convert : public JobCommand {
 
   Settings settings() override {
     return with_job(
-        {{.name = "input",
-          .field = &input_,
-          .value = "IN",
-          .help = "A scan, an image, or a folder with a scan, a CT or a PET-style series. --pick-ct N "
-                  "converts that CT.",
-          .path = PathRole::input,
-          .positional = true,
-          .required = true},
+        {input_argument("input", &input_, "IN",
+                        "A scan, an image, or a folder with a scan, a CT or a PET-style series. --pick-ct N "
+                        "converts that CT."),
          output_setting(output_, "OUT", "For a scan .h5 or .hs; for an image, any of recon's formats."),
          {.name = "part",
           .field = &part_,

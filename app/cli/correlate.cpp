@@ -1,14 +1,12 @@
 #include "recon/imaging/correlate.hpp"
 
-#include <algorithm>
-
-#include "app/cli/kernel_command.hpp"
+#include "app/cli/command.hpp"
 #include "app/job/naming_file.hpp"
 #include "app/job/outputs.hpp"
 #include "app/render/colour.hpp"
+#include "app/report/json.hpp"
 #include "io/output.hpp"
 #include "recon/core/cancel.hpp"
-#include "recon/imaging/finite.hpp"
 
 namespace photopeak::cli {
 namespace {
@@ -19,12 +17,6 @@ Extent extent_of(const Image& image) {
 
 int slices_of(const Image& image) {
   return image.grid.size[2] * image.frames;
-}
-
-Image read_finite(const std::string& path) {
-  Image image = io::read_image(path).image;
-  naming_file(path, [&] { require_finite(image.values, "it"); });
-  return image;
 }
 
 /// Each pixel of a map lies where the template's middle pixel then was on the image.
@@ -52,10 +44,8 @@ class Correlate : public KernelCommand {
   Settings settings() override {
     // clang-format off
     return with_device({
-      {.name = "image", .field = &image_, .value = "IMAGE", .help = "A 2-D image, or a stack of them.",
-       .path = PathRole::input, .positional = true, .required = true},
-      {.name = "template", .field = &template_, .value = "TEMPLATE", .help = "One for all slices, or one for each.",
-       .path = PathRole::input, .positional = true, .required = true},
+      input_argument("image", &image_, "IMAGE", "A 2-D image, or a stack of them."),
+      input_argument("template", &template_, "TEMPLATE", "One for all slices, or one for each."),
       output_setting(output_, "MAP", "Values from -1 to 1 as .tif or in any of recon's formats; .png is a picture."),
       {.name = "mode", .field = &mode_,
        .help = "Every place that touches the image, one for each of its pixels, or those wholly inside it.",
@@ -67,8 +57,8 @@ class Correlate : public KernelCommand {
 
   int run(Context& context) override {
     check_output(output_);
-    const Image image = read_finite(image_);
-    const Image pattern = read_finite(template_);
+    const Image image = io::read_image(image_).image;
+    const Image pattern = io::read_image(template_).image;
     const CorrelationShape shape = naming_file(template_, [&] { return shape_for(image, pattern); });
     std::vector<float> patterns;
     for (int copy = 0; copy < shape.pairs / slices_of(pattern); ++copy) {
@@ -106,11 +96,11 @@ class Correlate : public KernelCommand {
       const Peak peak = find_peak(maps.subspan(slice * shape.map.pixels(), shape.map.pixels()), shape.map);
       const double left = peak.x + shape.left, top = peak.y + shape.top;
       if (json_) {
-        peaks.push_back(Json::object({{"correlation", double{peak.correlation}},
-                                      {"map_x", peak.x},
-                                      {"map_y", peak.y},
-                                      {"offset_x", left},
-                                      {"offset_y", top}}));
+        peaks.push_back({{"correlation", peak.correlation},
+                         {"map_x", peak.x},
+                         {"map_y", peak.y},
+                         {"offset_x", left},
+                         {"offset_y", top}});
         continue;
       }
       if (shape.pairs > 1) fmt::print("slice {}: ", slice);
@@ -119,7 +109,7 @@ class Correlate : public KernelCommand {
           "{:.2f}) in the image\n",
           peak.correlation, peak.x, peak.y, left, top);
     }
-    if (json_) fmt::print("{}", Json::object({{"peaks", Json::list(peaks)}}).text());
+    if (json_) fmt::print("{}", json_text({{"peaks", peaks}}));
   }
 
   std::string image_;

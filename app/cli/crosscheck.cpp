@@ -5,8 +5,8 @@
 
 #include "app/cli/command.hpp"
 #include "app/job/outputs.hpp"
+#include "app/report/json.hpp"
 #include "io/output.hpp"
-#include "recon/core/parallel.hpp"
 #include "recon/core/words.hpp"
 
 namespace photopeak::cli {
@@ -104,7 +104,6 @@ class CrosscheckCommand : public JobCommand {
 
   int run(Context& context) override {
     const std::vector<DeviceKind> kinds = parse_devices(devices_);
-    const auto limit = limit_threads(job_.device.threads);
     // These take the place of a job file's own outputs, and get the same checks.
     job_.outputs = differences_;
     job_.report = report_;
@@ -122,7 +121,7 @@ class CrosscheckCommand : public JobCommand {
     context.console.status("Times are of a second run, except the reference's.");
     Job resolved = reconstruction.resolved_job(check.runs.front().result);
     resolved.device.kind = kinds.front();
-    const std::string report = report_of(check, settings_of(resolved)).text();
+    const std::string report = json_text(report_of(check, settings_of(resolved)));
     json_ ? fmt::print("{}", report) : print(check);
     if (!report_.empty()) io::write_text(report_, report);
     write_differences(check);

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/cli/kernel_command.hpp"
+#include "app/cli/command.hpp"
 #include "app/job/naming_file.hpp"
 #include "app/job/outputs.hpp"
 #include "io/output.hpp"
@@ -44,8 +44,7 @@ class Filter : public KernelCommand {
   Settings settings() override {
     // clang-format off
     return with_device({
-      {.name = "image", .field = &input_, .value = "IMAGE", .help = "A volume or a picture.",
-       .path = PathRole::input, .positional = true, .required = true},
+      input_argument("image", &input_, "IMAGE", "A volume or a picture."),
       output_setting(output_, "OUT", "Any of recon's formats, or .tif."),
       {.name = "filter", .field = &filter_, .value = "SPEC",
        .help = "gaussian:FWHM_MM or butterworth:CUTOFF_PER_CM,ORDER; for 8-bit images binomial5, "

@@ -1,10 +1,11 @@
 #include <algorithm>
-#include <numeric>
 
 #include "app/cli/command.hpp"
 #include "app/job/outputs.hpp"
+#include "app/report/json.hpp"
 #include "app/settings/flags.hpp"
 #include "recon/core/error.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/core/words.hpp"
 #include "recon/prepare/describe.hpp"
 
@@ -16,7 +17,7 @@ namespace fs = std::filesystem;
 /// What is printed, in both forms.
 struct Description {
   Findings lines;
-  Json::Members members;
+  Json members = Json::object();
 };
 
 void describe_contents(const io::Survey& survey, const fs::path& folder, Description& description) {
@@ -41,22 +42,21 @@ void describe_contents(const io::Survey& survey, const fs::path& folder, Descrip
   }
   if (others > 0) lines.found(Topic::ignored, "{}", count_of(others, "other file"));
   description.lines.insert(description.lines.end(), lines.begin(), lines.end());
-  description.members.emplace_back("contents", to_json(lines));
+  description.members["contents"] = to_json(lines);
 }
 
 Json grid_json(const Grid& grid) {
-  return Json::object({{"size", Json::array(grid.size)},
-                       {"spacing_mm", Json::array(grid.spacing_mm)},
-                       {"origin_lps_mm", Json::array(grid.origin_mm)},
-                       {"axes", Json::list({Json::array(grid.axes[0]), Json::array(grid.axes[1]),
-                                            Json::array(grid.axes[2])})}});
+  return {{"size", grid.size},
+          {"spacing_mm", grid.spacing_mm},
+          {"origin_lps_mm", grid.origin_mm},
+          {"axes", grid.axes}};
 }
 
 void describe_image(const fs::path& path, Description& description) {
   const io::ImageFile file = io::read_image(path);
   const auto& [grid, values, frames] = file.image;
   const auto [least, most] = std::ranges::minmax(values);
-  const double sum = std::accumulate(values.begin(), values.end(), 0.0);
+  const double sum = sum_of(values);
   const auto [x, y, z] = grid.centre_mm();
   Findings& lines = description.lines;
   lines.found(Topic::image, "{}, {}", describe(grid), count_of(frames, "frame"));
@@ -67,15 +67,15 @@ void describe_image(const fs::path& path, Description& description) {
   for (const std::string_view line : split(file.notes.job, "\n")) {
     if (!line.empty()) lines.found(Topic::job, "{}", line);
   }
-  description.members.insert(description.members.end(), {{"kind", "image"},
-                                                         {"grid", grid_json(grid)},
-                                                         {"frames", frames},
-                                                         {"placed", file.placed},
-                                                         {"units", file.notes.units},
-                                                         {"minimum", least},
-                                                         {"maximum", most},
-                                                         {"sum", sum},
-                                                         {"job", file.notes.job}});
+  description.members.update({{"kind", "image"},
+                              {"grid", grid_json(grid)},
+                              {"frames", frames},
+                              {"placed", file.placed},
+                              {"units", file.notes.units},
+                              {"minimum", least},
+                              {"maximum", most},
+                              {"sum", sum},
+                              {"job", file.notes.job}});
 }
 
 void describe_scan(Reconstruction& reconstruction, const std::stop_token& stop, Description& description) {
@@ -84,22 +84,21 @@ void describe_scan(Reconstruction& reconstruction, const std::stop_token& stop, 
   const Scan& scan = reconstruction.planned().study->scans.front();
   std::vector<Json> windows;
   for (int i = 0; i < std::ssize(scan.windows); ++i) {
-    std::vector<Json> ranges;
-    for (const EnergyRange& range : scan.windows[i].ranges)
-      ranges.push_back(Json::list({range.lower_kev, range.upper_kev}));
-    windows.push_back(Json::object(
-        {{"ranges_kev", Json::list(ranges)}, {"counts", plan.window_counts[i]}, {"role", role_of(plan, i)}}));
+    const auto ranges = mapped(scan.windows[i].ranges, [](const EnergyRange& range) {
+      return std::array{range.lower_kev, range.upper_kev};
+    });
+    windows.push_back(
+        {{"ranges_kev", ranges}, {"counts", plan.window_counts[i]}, {"role", role_of(plan, i)}});
   }
   description.lines.insert(description.lines.end(), findings.begin(), findings.end());
-  description.members.insert(description.members.end(),
-                             {{"kind", "scan"},
+  description.members.update({{"kind", "scan"},
                               {"beds", reconstruction.inputs().study.scans.size()},
                               {"views", plan.view_count()},
                               {"rows", scan.detector.rows},
                               {"columns", scan.detector.columns},
                               {"gates", scan.gates},
                               {"nuclide", plan.nuclide != nullptr ? Json(plan.nuclide->name) : Json()},
-                              {"windows", Json::list(windows)},
+                              {"windows", windows},
                               {"collimator", plan.collimator},
                               {"attenuation", plan.attenuation},
                               {"grid", grid_json(plan.layout.written)},
@@ -111,13 +110,7 @@ class Info : public JobCommand {
   Info() : JobCommand("info", "Says what a scan, image or folder holds, and what recon would do with it.") {}
 
   Settings settings() override {
-    return with_job({{.name = "scans",
-                      .field = &job_.scans,
-                      .value = "PATH",
-                      .help = "Files or folders.",
-                      .path = PathRole::input,
-                      .positional = true,
-                      .required = true},
+    return with_job({input_argument("scans", &job_.scans, "PATH", "Files or folders."),
                      {.name = "json", .field = &json_, .help = "Print JSON."}},
                     {"Input", "Physics", "Algorithm", "Units"}, {"scans"});
   }
@@ -136,7 +129,7 @@ class Info : public JobCommand {
     } else {
       describe_study(survey, one_file, context, description);
     }
-    fmt::print("{}", json_ ? Json::object(description.members).text() : tabulate(description.lines));
+    fmt::print("{}", json_ ? json_text(description.members) : tabulate(description.lines));
     return 0;
   }
 
@@ -153,7 +146,7 @@ class Info : public JobCommand {
     } catch (const Error& error) {
       if (one_file) description.lines.found(Topic::scan, "{}", survey.scans.front().description);
       description.lines.warn(Topic::recon, "would stop: {}", with_flags(error));
-      description.members.emplace_back("refusal", with_flags(error));
+      description.members["refusal"] = with_flags(error);
     }
   }
 

@@ -1,11 +1,12 @@
 #include <malloc.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <thread>
 
-#include "app/cli/arguments.hpp"
+#include "app/cli/command.hpp"
 #include "app/job/outputs.hpp"
 #include "app/settings/flags.hpp"
 #include "io/chatter.hpp"
@@ -51,7 +52,7 @@ int run(int argc, char** argv, Context& context) {
   try {
     const Commands commands = make_commands();
     Command* command = parse_arguments(argc, argv, commands, context.console);
-    const auto limit = limit_threads(0);
+    const auto limit = limit_threads(command != nullptr ? std::min(command->threads(), count_cores()) : 0);
     if (command != nullptr) check_not_inputs(command->settings());
     const int status = command == nullptr ? 0 : command->run(context);
     if (std::fflush(stdout) != 0) throw Error("the results could not be written to stdout");

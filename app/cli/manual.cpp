@@ -1,7 +1,6 @@
-#include <algorithm>
 #include <set>
 
-#include "app/cli/arguments.hpp"
+#include "app/cli/command.hpp"
 #include "recon/core/words.hpp"
 
 namespace photopeak::cli {

@@ -3,7 +3,6 @@
 #include "app/job/outputs.hpp"
 #include "io/output.hpp"
 #include "io/shift_file.hpp"
-#include "recon/core/parallel.hpp"
 
 namespace photopeak::cli {
 namespace {
@@ -21,7 +20,6 @@ class Motion : public JobCommand {
   }
 
   int run(Context& context) override {
-    const auto limit = limit_threads(job_.device.threads);
     job_.motion = "auto";
     job_.model.separate_gates = false;
     Reconstruction reconstruction(job_);

@@ -1,7 +1,6 @@
 #include "app/cli/command.hpp"
 #include "app/job/forward.hpp"
 #include "io/output.hpp"
-#include "recon/core/parallel.hpp"
 
 namespace photopeak::cli {
 namespace {
@@ -14,13 +13,8 @@ class Project : public JobCommand {
 
   Settings settings() override {
     return with_job(
-        {{.name = "image",
-          .field = &image_,
-          .value = "IMAGE",
-          .help = "On any grid: counts per view in each voxel, or with --calibration Bq/mL or SUV.",
-          .path = PathRole::input,
-          .positional = true,
-          .required = true},
+        {input_argument("image", &image_, "IMAGE",
+                        "On any grid: counts per view in each voxel, or with --calibration Bq/mL or SUV."),
          {.name = "like",
           .field = &job_.scans,
           .value = "SCAN",
@@ -34,7 +28,6 @@ class Project : public JobCommand {
   }
 
   int run(Context& context) override {
-    const auto limit = limit_threads(job_.device.threads);
     check_job(job_);
     io::check_output(output_, io::OutputKind::scan, job_.force);
     warm_up(context.devices, job_);

@@ -1,8 +1,7 @@
-#include "app/cli/recon.hpp"
 
+#include "app/cli/command.hpp"
 #include "app/job/outputs.hpp"
 #include "app/report/region_tables.hpp"
-#include "recon/core/parallel.hpp"
 
 namespace photopeak::cli {
 namespace {
@@ -17,7 +16,6 @@ class Recon : public JobCommand {
 
   int run(Context& context) override {
     const Stopwatch stopwatch;
-    const auto limit = limit_threads(job_.device.threads);
     Reconstruction reconstruction(job_);
     check_outputs(job_);
     warm_up(context.devices, job_);

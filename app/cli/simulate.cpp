@@ -4,7 +4,6 @@
 #include "io/output.hpp"
 #include "io/scan_file.hpp"
 #include "recon/core/cancel.hpp"
-#include "recon/core/parallel.hpp"
 
 namespace photopeak::cli {
 namespace {
@@ -41,7 +40,6 @@ class Simulate : public JobCommand {
   }
 
   int run(Context& context) override {
-    const auto limit = limit_threads(job_.device.threads);
     const Phantom phantom = find_phantom(phantom_);
     io::check_output(output_, io::OutputKind::scan, job_.force);
     Scan scan;

@@ -36,8 +36,7 @@ class Stats : public Command {
 
   Settings settings() override {
     // clang-format off
-    Settings own{{.name = "image", .field = &image_, .value = "IMAGE",
-      .help = "Without regions, all of it is measured.", .path = PathRole::input, .positional = true, .required = true}};
+    Settings own{input_argument("image", &image_, "IMAGE", "Without regions, all of it is measured.")};
     for (const Setting& setting : options_.settings()) own.push_back(setting);
     own.insert(own.end(), {
       {.name = "threshold", .field = &threshold_, .value = "VALUE|PERCENT%",

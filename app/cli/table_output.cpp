@@ -1,6 +1,7 @@
 #include "app/cli/table_output.hpp"
 
 #include "app/cli/command.hpp"
+#include "app/report/json.hpp"
 #include "io/output.hpp"
 #include "recon/core/error.hpp"
 
@@ -26,7 +27,7 @@ void TableOutput::check(std::string_view other_extension) const {
 }
 
 void TableOutput::write(const std::string& name, const Table& table) const {
-  const std::string as_json = Json::object({{name, table.json()}}).text();
+  const std::string as_json = json_text(Json::object({{name, table.json()}}));
   for (const std::string& path : paths) {
     if (io::extension_of(path) == ".csv") io::write_text(path, table.csv());
     if (io::extension_of(path) == ".json") io::write_text(path, as_json);

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "io/needed_files.hpp"
 #include "io/output.hpp"
 #include "recon/core/error.hpp"
+#include "recon/core/sequences.hpp"
 
 namespace photopeak {
 namespace {
@@ -33,8 +33,7 @@ Paths paths_of(const Settings& settings, PathRole role) {
 }
 
 Paths files_of(const io::Survey& survey) {
-  Paths files;
-  std::ranges::transform(survey.scans, std::back_inserter(files), &io::FileInfo::path);
+  Paths files = mapped(survey.scans, &io::FileInfo::path);
   for (const io::Series& ct : survey.ct_series) files.insert(files.end(), ct.files.begin(), ct.files.end());
   return files;
 }

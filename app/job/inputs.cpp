@@ -4,7 +4,6 @@
 
 #include "app/job/choose.hpp"
 #include "app/job/naming_file.hpp"
-#include "app/job/overrides.hpp"
 #include "io/checksum.hpp"
 #include "io/ct.hpp"
 #include "recon/core/cancel.hpp"

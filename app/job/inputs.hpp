@@ -66,4 +66,7 @@ io::ScanReadOptions read_options(const InputOptions& job);
 /// The image, moved to `centre_mm` if its file gave it no place.
 Image placed_at(io::ImageFile file, const Vec3& centre_mm);
 
+/// Puts what the job's options say of the acquisition in place of what the headers say.
+void override_headers(const InputOptions& job, Study& study);
+
 }  // namespace photopeak

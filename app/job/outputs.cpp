@@ -1,11 +1,10 @@
 #include "app/job/outputs.hpp"
 
-#include <algorithm>
 #include <set>
 
 #include "app/job/measured_slices.hpp"
 #include "app/render/summary_picture.hpp"
-#include "app/settings/flags.hpp"
+#include "app/report/json.hpp"
 #include "io/output.hpp"
 #include "io/shift_file.hpp"
 #include "recon/core/cancel.hpp"
@@ -140,7 +139,7 @@ void write_outputs(Reconstruction& reconstruction, const std::stop_token& stop) 
     for (const std::string& path : job.outputs)
       write_image_or_picture(deviation_path(path), *result.deviation, notes);
   }
-  if (!job.report.empty()) io::write_text(job.report, report_of(reconstruction).text());
+  if (!job.report.empty()) io::write_text(job.report, json_text(report_of(reconstruction)));
 }
 
 Json report_of(Reconstruction& reconstruction) {

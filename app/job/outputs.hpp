@@ -29,6 +29,6 @@ void write_image_or_picture(const std::filesystem::path& path, const Image& imag
 /// Writes the images, pictures and report that the job names, after `solve`.
 void write_outputs(Reconstruction& reconstruction, const std::stop_token& stop = {});
 
-Json report_of(Reconstruction& reconstruction);
+nlohmann::ordered_json report_of(Reconstruction& reconstruction);
 
 }  // namespace photopeak

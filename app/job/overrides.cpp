@@ -1,8 +1,8 @@
-#include "app/job/overrides.hpp"
 
 #include <algorithm>
 #include <utility>
 
+#include "app/job/inputs.hpp"
 #include "recon/core/error.hpp"
 #include "recon/core/words.hpp"
 #include "recon/prepare/beds.hpp"

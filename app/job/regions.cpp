@@ -6,7 +6,6 @@
 #include "app/job/naming_file.hpp"
 #include "io/segmentation.hpp"
 #include "io/structure_set.hpp"
-#include "recon/algorithms/regions/labels.hpp"
 
 namespace photopeak {
 namespace {

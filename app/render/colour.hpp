@@ -11,6 +11,8 @@ namespace photopeak::render {
 struct Window {
   float low = 0;
   float high = 1;
+
+  bool operator==(const Window&) const = default;
 };
 
 /// Levels from 0 to 255. Values outside the window are clipped, and NaN is 0.

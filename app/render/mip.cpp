@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "app/render/plane.hpp"
+#include "recon/core/vec3.hpp"
 
 namespace photopeak::render {
 
@@ -40,7 +40,7 @@ RotatingMip::RotatingMip(const Image& image, int frame) {
 }
 
 Raster<float> RotatingMip::at(double angle_degrees) const {
-  const double angle = angle_degrees * std::numbers::pi / 180;
+  const double angle = angle_degrees * degree;
   const double per_x = std::cos(angle) * spacing_mm_[0] / bin_mm_;
   const double per_y = std::sin(angle) * spacing_mm_[1] / bin_mm_;
   const int height = size_[2];

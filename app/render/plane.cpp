@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "recon/core/vec3.hpp"
+#include "recon/core/interpolate.hpp"
 
 namespace photopeak::render {
 namespace {
@@ -14,8 +14,8 @@ struct VoxelPlane {
 
   VoxelPlane(const Grid& grid, const PlaneGeometry& plane)
       : origin(grid.voxel_at(plane.origin_mm)),
-        right(moved(grid.voxel_at(plane.position_mm(1, 0)), -1, origin)),
-        down(moved(grid.voxel_at(plane.position_mm(0, 1)), -1, origin)) {}
+        right(in_voxels(grid, plane.right_mm)),
+        down(in_voxels(grid, plane.down_mm)) {}
 
   [[nodiscard]] Vec3 at(int x, int y) const { return moved(moved(origin, x, right), y, down); }
 };
@@ -37,27 +37,6 @@ bool pixels_are_voxels(const Grid& grid, const VoxelPlane& plane, int width, int
 std::ptrdiff_t offset_of(const Grid& grid, const Vec3& voxel) {
   return (std::lround(voxel[2]) * grid.size[1] + std::lround(voxel[1])) * grid.size[0] +
          std::lround(voxel[0]);
-}
-
-/// The outermost voxels reach to their faces.
-float interpolate(const Grid& grid, const float* volume, const Vec3& voxel, float outside) {
-  std::array<std::ptrdiff_t, 3> next{};
-  std::array<float, 3> share{};
-  std::ptrdiff_t stride = 1;
-  for (int i = 0; i < 3; ++i) {
-    const int last = grid.size[i] - 1;
-    if (!(std::abs(voxel[i] - last / 2.0) <= grid.size[i] / 2.0)) return outside;
-    const double position = std::clamp<double>(voxel[i], 0, last);
-    const int below = static_cast<int>(position);
-    share[i] = static_cast<float>(position - below);
-    next[i] = below < last ? stride : 0;
-    volume += below * stride;
-    stride *= grid.size[i];
-  }
-  const auto mix = [](float a, float b, float t) { return a + t * (b - a); };
-  const auto line = [&](const float* p) { return mix(p[0], p[next[0]], share[0]); };
-  const auto plane = [&](const float* p) { return mix(line(p), line(p + next[1]), share[1]); };
-  return mix(plane(volume), plane(volume + next[2]), share[2]);
 }
 
 }  // namespace
@@ -85,14 +64,6 @@ std::array<GridAxis, 3> patient_axes(const Grid& grid) {
     for (int i = 0; i < 3; ++i) best[i] = {order[i], grid.axes[order[i]][i] < 0};
   } while (std::next_permutation(order.begin(), order.end()));
   return best;
-}
-
-double PlaneGeometry::width_mm() const {
-  return width * std::sqrt(dot(right_mm, right_mm));
-}
-
-double PlaneGeometry::height_mm() const {
-  return height * std::sqrt(dot(down_mm, down_mm));
 }
 
 Vec3 PlaneGeometry::position_mm(double x, double y) const {

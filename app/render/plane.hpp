@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "recon/core/image.hpp"
+#include "recon/core/vec3.hpp"
 #include "recon/imaging/raster.hpp"
 
 namespace photopeak::render {
@@ -39,8 +40,8 @@ struct PlaneGeometry {
   Vec3 right_mm{};   ///< From one pixel to the next in its row.
   Vec3 down_mm{};
 
-  [[nodiscard]] double width_mm() const;
-  [[nodiscard]] double height_mm() const;
+  [[nodiscard]] double width_mm() const { return width * distance_mm(right_mm); }
+  [[nodiscard]] double height_mm() const { return height * distance_mm(down_mm); }
   [[nodiscard]] Vec3 position_mm(double x, double y) const;
   /// The pixel (x, y) nearest to a point, in fractions.
   [[nodiscard]] std::array<double, 2> pixel_at(Vec3 point_mm) const;

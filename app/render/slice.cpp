@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "app/render/theme.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/imaging/filters.hpp"
 
 namespace photopeak::render {
@@ -13,8 +14,7 @@ namespace {
 /// The plane in pixels as fine as the grid's voxels, but no finer than the screen's.
 PlaneGeometry sampled_for(const Grid& grid, const PlaneGeometry& plane, int width, int height) {
   const auto pixels = [&](int own, const Vec3& end_mm, int screen) {
-    const Vec3 from = grid.voxel_at(plane.origin_mm), to = grid.voxel_at(end_mm);
-    const double voxels = std::hypot(to[0] - from[0], to[1] - from[1], to[2] - from[2]);
+    const double voxels = distance_mm(grid.voxel_at(plane.origin_mm), grid.voxel_at(end_mm));
     return std::max(own, static_cast<int>(std::min<double>(std::round(voxels), screen)));
   };
   return plane.resized(pixels(plane.width, plane.position_mm(plane.width, 0), width),
@@ -40,12 +40,6 @@ void draw_edges(Backend& backend, const Bytes& voxel_levels, Picture& picture) {
   }
 }
 
-float percentile(std::vector<float>& values, double share) {
-  const auto nth = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
-  std::ranges::nth_element(values, nth);
-  return *nth;
-}
-
 }  // namespace
 
 Window anatomy_window(const Image& underlay) {
@@ -59,9 +53,8 @@ Window anatomy_window(const Image& underlay) {
   }
   if (tissue.empty()) return {};
   // Without air and lung, most of a body is like water.
-  std::erase_if(tissue,
-                [lightest = 0.3F * percentile(tissue, 0.99)](float value) { return value < lightest; });
-  const float water = percentile(tissue, 0.5);
+  std::erase_if(tissue, [lightest = 0.3F * quantile(tissue, 0.99)](float value) { return value < lightest; });
+  const float water = quantile(tissue, 0.5);
   return {0.2F * water, 1.4F * water};
 }
 

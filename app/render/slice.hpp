@@ -23,6 +23,8 @@ struct Layers {
   bool fused = true;   ///< Whether the underlay itself shows. If not, it only gives the edges.
   float opacity = 1;   ///< Of the image over the underlay. See `fuse`.
   bool edges = false;  ///< Outlines the underlay's tissues, where it crosses 30% and 82% of its window.
+
+  bool operator==(const Layers&) const = default;
 };
 
 /// From a fifth of water's density to 1.4 times it, for a CT in Hounsfield units or a mu map. Edges then

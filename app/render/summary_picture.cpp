@@ -13,6 +13,7 @@
 #include "app/render/slice.hpp"
 #include "app/render/theme.hpp"
 #include "recon/core/error.hpp"
+#include "recon/core/sequences.hpp"
 
 namespace photopeak::render {
 namespace {
@@ -41,9 +42,8 @@ Image mean_of_frames(const Image& image) {
 
 /// All three planes, or the broadest alone where the others would be slivers.
 std::vector<Panel> panels_through(const Grid& grid, Vec3 point_mm) {
-  std::vector<Panel> panels;
-  panels.reserve(all_planes.size());
-  for (const Plane plane : all_planes) panels.push_back({plane, slice_through(grid, plane, point_mm)});
+  auto panels =
+      mapped(all_planes, [&](Plane plane) { return Panel{plane, slice_through(grid, plane, point_mm)}; });
   if (std::ranges::min(grid.size) >= thinnest_plane_voxels) return panels;
   return {std::ranges::max(panels, {},
                            [](const Panel& p) { return std::min(p.geometry.width, p.geometry.height); })};

@@ -1,47 +1,22 @@
 #pragma once
 
-#include <concepts>
-#include <cstdint>
-#include <memory>
+#include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
 namespace photopeak {
 
-/// A JSON value to be written. It keeps the JSON library, which is slow to compile, in one source file.
-///
-///     Json::object({{"views", 60}, {"spacing_mm", Json::array(grid.spacing_mm)}}).text()
-class Json {
- public:
-  using Members = std::vector<std::pair<std::string, Json>>;
+/// An object's members keep the order in which they were added.
+using Json = nlohmann::ordered_json;
 
-  Json();  ///< null
-  Json(bool value);
-  Json(double value);
-  Json(std::int64_t value);
-  Json(std::string_view value);
-  template <std::integral T>
-  Json(T value) : Json(static_cast<std::int64_t>(value)) {}
-  Json(const char* value) : Json(std::string_view(value)) {}
-  Json(const std::string& value) : Json(std::string_view(value)) {}
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
 
-  static Json object(const Members& members);
-  static Json list(const std::vector<Json>& items);
-  template <class Range>
-  static Json array(const Range& items) {
-    return list(std::vector<Json>(items.begin(), items.end()));
-  }
-
-  /// Indented, with a line end.
-  [[nodiscard]] std::string text() const;
-
- private:
-  struct Value;
-  explicit Json(Value value);
-
-  std::shared_ptr<const Value> value_;
-};
+/// Indented, with a line end. Headers and paths need not be UTF-8.
+inline std::string json_text(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
 
 }  // namespace photopeak

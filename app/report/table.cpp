@@ -5,18 +5,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/report/json.hpp"
 #include "io/csv.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/core/words.hpp"
 
 namespace photopeak {
 namespace {
 
 std::string shown(const Table::Cell& cell) {
-  if (const auto* text = std::get_if<std::string>(&cell)) {
-    std::string safe = *text;
-    std::ranges::replace_if(safe, [](unsigned char letter) { return letter < ' ' || letter == 127; }, '?');
-    return safe;
-  }
+  if (const auto* text = std::get_if<std::string>(&cell)) return without_controls(*text);
   if (const auto* whole = std::get_if<int>(&cell)) return std::to_string(*whole);
   const auto* number = std::get_if<double>(&cell);
   if (number == nullptr) return "-";
@@ -39,8 +37,7 @@ struct ToJson {
 
 std::string Table::text() const {
   std::vector<std::vector<std::string>> lines{columns};
-  for (const std::vector<Cell>& row : rows)
-    std::ranges::transform(row, std::back_inserter(lines.emplace_back()), shown);
+  for (const std::vector<Cell>& row : rows) lines.push_back(mapped(row, shown));
   for (std::size_t column = 0; column < columns.size(); ++column) {
     std::size_t width = 0;
     for (const auto& line : lines) width = std::max(width, line[column].size());
@@ -59,20 +56,16 @@ std::string Table::text() const {
 
 std::string Table::csv() const {
   std::vector<io::CsvRow> lines{columns};
-  for (const std::vector<Cell>& row : rows)
-    std::ranges::transform(row, std::back_inserter(lines.emplace_back()), csv_cell);
+  for (const std::vector<Cell>& row : rows) lines.push_back(mapped(row, csv_cell));
   return io::csv_text(lines);
 }
 
 Json Table::json() const {
-  std::vector<Json> objects;
-  for (const std::vector<Cell>& row : rows) {
-    Json::Members members;
-    for (std::size_t i = 0; i < columns.size(); ++i)
-      members.emplace_back(columns[i], std::visit(ToJson(), row[i]));
-    objects.push_back(Json::object(members));
-  }
-  return Json::list(objects);
+  return mapped(rows, [&](const std::vector<Cell>& row) {
+    Json members;
+    for (std::size_t i = 0; i < columns.size(); ++i) members[columns[i]] = std::visit(ToJson(), row[i]);
+    return members;
+  });
 }
 
 }  // namespace photopeak

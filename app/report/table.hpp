@@ -1,10 +1,10 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
 #include <string>
 #include <variant>
 #include <vector>
-
-#include "app/report/json.hpp"
 
 namespace photopeak {
 
@@ -20,7 +20,7 @@ struct Table {
   [[nodiscard]] std::string text() const;
   [[nodiscard]] std::string csv() const;
   /// A list with an object for each row.
-  [[nodiscard]] Json json() const;
+  [[nodiscard]] nlohmann::ordered_json json() const;
 };
 
 }  // namespace photopeak

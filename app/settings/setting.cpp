@@ -1,10 +1,9 @@
 #include "app/settings/setting.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "recon/core/error.hpp"
-#include "recon/core/words.hpp"
+#include "recon/core/sequences.hpp"
 
 namespace photopeak {
 namespace {
@@ -27,9 +26,7 @@ Texts print(const std::optional<T>& value) {
 
 template <class T>
 Texts print(const std::vector<T>& values) {
-  Texts texts;
-  for (const T& value : values) texts.push_back(fmt::format("{}", value));
-  return texts;
+  return mapped(values, [](const T& value) { return fmt::format("{}", value); });
 }
 
 std::optional<std::string_view> find_choice(const Setting& setting, std::string_view text) {

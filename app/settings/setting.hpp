@@ -9,7 +9,8 @@
 #include <string_view>
 #include <variant>
 #include <vector>
-#include "recon/core/word.hpp"
+
+#include "recon/core/words.hpp"
 
 namespace photopeak {
 

@@ -25,14 +25,6 @@ std::optional<float> voxel_value(const Image& image, int frame, const Vec3& poin
 
 }  // namespace
 
-bool Scene::same_pixels(const Scene& other) const {
-  const auto key = [](const render::Layers& l) {
-    return std::tie(l.image, l.frame, l.window.low, l.window.high, l.colour_map, l.underlay, l.opacity,
-                    l.fused, l.edges);
-  };
-  return key(layers) == key(other.layers);
-}
-
 std::optional<float> Scene::value_at(const Vec3& point_mm) const {
   return image ? voxel_value(*image, layers.frame, point_mm) : std::nullopt;
 }

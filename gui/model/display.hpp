@@ -36,7 +36,7 @@ struct Scene {
   render::Layers layers;
   std::string units;
 
-  [[nodiscard]] bool same_pixels(const Scene& other) const;
+  [[nodiscard]] bool same_pixels(const Scene& other) const { return layers == other.layers; }
   /// Of the nearest voxel, if the point is inside the image.
   [[nodiscard]] std::optional<float> value_at(const Vec3& point_mm) const;
   /// The position, and the values of both layers there.

@@ -5,7 +5,6 @@
 
 #include "app/report/region_tables.hpp"
 #include "recon/algorithms/regions/error_bars.hpp"
-#include "recon/core/vec3.hpp"
 
 namespace photopeak::gui {
 namespace {
@@ -41,10 +40,6 @@ std::vector<render::Point> profile_along(const Line& line, const Image& image, i
 }
 
 }  // namespace
-
-double Line::length_mm() const {
-  return std::hypot(to_mm[0] - from_mm[0], to_mm[1] - from_mm[1], to_mm[2] - from_mm[2]);
-}
 
 std::vector<std::string> Readings::cells(int region) const {
   using S = RegionStatistics;
@@ -165,8 +160,8 @@ void Measures::update() {
 std::vector<render::Point> outline(const Region& region, const Grid& grid, const Viewport& viewport) {
   const render::PlaneGeometry& slice = viewport.slice();
   const Vec3 first = grid.voxel_at(slice.origin_mm);
-  const Vec3 right = moved(grid.voxel_at(slice.position_mm(1, 0)), -1, first);
-  const Vec3 down = moved(grid.voxel_at(slice.position_mm(0, 1)), -1, first);
+  const Vec3 right = in_voxels(grid, slice.right_mm);
+  const Vec3 down = in_voxels(grid, slice.down_mm);
   const Vec3 normal = cross(right, down);
   // With a border, so that every voxel has four neighbours.
   auto inside = Bytes::filled(slice.width + 2, slice.height + 2);

@@ -4,6 +4,7 @@
 
 #include "gui/model/viewport.hpp"
 #include "recon/algorithms/regions/statistics.hpp"
+#include "recon/core/vec3.hpp"
 
 namespace photopeak::gui {
 
@@ -19,7 +20,7 @@ struct Line {
   Vec3 from_mm{};
   Vec3 to_mm{};
 
-  [[nodiscard]] double length_mm() const;
+  [[nodiscard]] double length_mm() const { return distance_mm(from_mm, to_mm); }
 };
 
 /// How the mean of one set of voxels went, in the first gate.

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "app/render/plane.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/physics/problem.hpp"
 
 namespace photopeak::gui {
@@ -58,11 +59,7 @@ float bright_level(std::span<const float> values) {
   for (std::size_t i = 0; i < values.size(); i += values.size() / 200'000 | 1) {
     if (values[i] != 0) sample.push_back(std::abs(values[i]));
   }
-  if (sample.empty()) return 1;
-  const auto bright =
-      sample.begin() + static_cast<std::ptrdiff_t>(0.999 * static_cast<double>(sample.size()));
-  std::ranges::nth_element(sample, bright);
-  return *bright;
+  return sample.empty() ? 1 : quantile(std::move(sample), 0.999);
 }
 
 std::vector<float> residuals(std::span<const float> measured, std::span<const float> modelled) {

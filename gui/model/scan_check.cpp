@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "recon/core/vec3.hpp"
 #include "recon/prepare/describe.hpp"
 
 namespace photopeak::gui {
@@ -191,8 +192,7 @@ std::vector<std::string> ScanCheck::window_names() const {
 
 double ScanCheck::angle_deg(int view) const {
   for (const Scan& scan : subject_->study->scans) {
-    if (view < std::ssize(scan.views))
-      return scan.views[view].angle_deg - 360 * std::floor(scan.views[view].angle_deg / 360);
+    if (view < std::ssize(scan.views)) return within_turn(scan.views[view].angle_deg);
     view -= std::ssize(scan.views);
   }
   return 0;

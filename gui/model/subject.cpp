@@ -2,7 +2,6 @@
 
 #include "app/job/outputs.hpp"
 #include "app/render/slice.hpp"
-#include "recon/core/error.hpp"
 #include "recon/core/version.hpp"
 #include "recon/core/words.hpp"
 #include "recon/pipeline/filter.hpp"

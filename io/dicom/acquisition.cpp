@@ -1,5 +1,7 @@
 #include "io/dicom/acquisition.hpp"
 
+#include <fmt/chrono.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cmath>
@@ -147,13 +149,7 @@ std::optional<double> parse_date_time(std::string_view text) {
 }
 
 std::string format_date_time(double seconds) {
-  const chrono::sys_seconds moment{chrono::seconds(std::llround(seconds))};
-  const chrono::sys_days day = chrono::floor<chrono::days>(moment);
-  const chrono::year_month_day date(day);
-  const chrono::hh_mm_ss time(moment - day);
-  return fmt::format("{:04}{:02}{:02}{:02}{:02}{:02}", int{date.year()}, unsigned{date.month()},
-                     unsigned{date.day()}, time.hours().count(), time.minutes().count(),
-                     time.seconds().count());
+  return fmt::format("{:%Y%m%d%H%M%S}", fmt::gmtime(static_cast<std::time_t>(std::llround(seconds))));
 }
 
 void read_acquisition(const Item& root, Scan& scan) {

@@ -12,9 +12,9 @@
 #include <mutex>
 
 #include "io/checksum.hpp"
-#include "io/support/pixels.hpp"
 #include "io/support/text.hpp"
 #include "recon/core/error.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/core/vec3.hpp"
 #include "recon/core/words.hpp"
 
@@ -63,8 +63,7 @@ void prepare_library() {
 
 std::vector<std::string> Item::texts(const DcmTagKey& tag) const {
   const std::string whole = whole_text(item_, tag);
-  std::vector<std::string> values;
-  for (const std::string_view value : split(whole, "\\")) values.push_back(printable(value));
+  std::vector<std::string> values = mapped(split(whole, "\\"), printable);
   if (whole.empty() || whole.ends_with('\\')) values.pop_back();
   return values;
 }
@@ -76,13 +75,10 @@ std::string Item::text(const DcmTagKey& tag, std::size_t position) const {
 
 std::vector<double> Item::numbers(const DcmTagKey& tag) const {
   const std::string whole = whole_text(item_, tag);
-  std::vector<double> values;
-  for (const std::string_view part : filled_pieces(whole, "\\")) {
-    const std::optional<double> value = to_number(part);
-    if (!value) throw Error("its {} holds '{}', which is not a number", name_of(tag), printable(part));
-    values.push_back(*value);
-  }
-  return values;
+  return mapped(filled_pieces(whole, "\\"), [&](std::string_view part) {
+    if (const std::optional<double> value = to_number(part)) return *value;
+    throw Error("its {} holds '{}', which is not a number", name_of(tag), printable(part));
+  });
 }
 
 std::optional<double> Item::number(const DcmTagKey& tag) const {
@@ -162,14 +158,11 @@ std::vector<int> frame_vector(const Item& root, const DcmTagKey& tag, int limit)
   if (!values.empty() && std::ssize(values) != frames) {
     throw Error("has {} frames, but its {} lists {}", frames, name_of(tag), values.size());
   }
-  std::vector<int> indices;
-  indices.reserve(values.size());
-  for (const double value : values) {
+  return mapped(values, [&](double value) {
     if (value < 1 || value > limit)
       throw Error("its {} holds {}, outside 1 to {}", name_of(tag), value, limit);
-    indices.push_back(static_cast<int>(value) - 1);
-  }
-  return indices;
+    return static_cast<int>(value) - 1;
+  });
 }
 
 std::array<double, 2> pixel_spacing_mm(const Item& root) {

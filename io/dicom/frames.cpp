@@ -6,7 +6,6 @@
 #include <dcmtk/dcmdata/dcpixseq.h>
 #include <dcmtk/dcmdata/dcpxitem.h>
 
-#include "io/dicom/jpeg2000.hpp"
 #include "io/dicom/vendor.hpp"
 #include "recon/core/error.hpp"
 #include "recon/core/validate.hpp"

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <span>
+#include <string_view>
+
 #include "io/dicom/dataset.hpp"
 #include "io/support/pixels.hpp"
 
@@ -34,5 +37,11 @@ class Frames {
 
 /// From the Real World Value Mapping if there is one, or else from the rescale attributes or GE's own.
 Rescale rescale_of(const Item& root, std::size_t frame = 0);
+
+bool starts_jpeg2000(std::string_view bytes);
+
+/// Decodes a codestream, or the JP2 file in which some writers wrap it. False unless it is whole, and holds
+/// one grey picture that is `columns` wide and fills `values`.
+[[nodiscard]] bool decode_jpeg2000(std::string_view bytes, int columns, std::span<float> values);
 
 }  // namespace photopeak::io::dicom

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "io/dicom/orbit.hpp"
 #include "recon/core/error.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/core/validate.hpp"
 
 namespace photopeak::io::dicom {
@@ -60,10 +60,10 @@ void read_gate_shares(const Item& root, Scan& scan) {
     shares.assign(scan.gates, std::ranges::max(shares));
 
   // Slot times come first, since a camera may make up for rejected beats by staying longer at each view.
-  const double filled = share_of_view_filled(std::reduce(shares.begin(), shares.end()), scan.views)
-                            .value_or(share_of_beats_accepted(intervals));
+  const double filled =
+      share_of_view_filled(sum_of(shares), scan.views).value_or(share_of_beats_accepted(intervals));
   if (shares.empty()) shares.assign(scan.gates, 1);
-  const double sum = std::reduce(shares.begin(), shares.end());
+  const double sum = sum_of(shares);
   for (double& share : shares) share *= filled / sum;
 
   const auto [least, most] = std::ranges::minmax(shares);

@@ -9,6 +9,7 @@
 #include "io/dicom/dicom.hpp"
 #include "io/dicom/stored_pixels.hpp"
 #include "io/output.hpp"
+#include "recon/core/vec3.hpp"
 
 namespace photopeak::io::dicom {
 namespace {
@@ -26,7 +27,7 @@ void add_nm_image(const Builder& out, int gates) {
 void add_rotation(const Builder& out, const std::vector<View>& views) {
   const double step = views.size() > 1 ? std::remainder(views[1].angle_deg - views[0].angle_deg, 360) : 360;
   const Builder rotation = out.add(DCM_RotationInformationSequence);
-  rotation.put(DCM_StartAngle, {views[0].angle_deg - 360 * std::floor(views[0].angle_deg / 360)});
+  rotation.put(DCM_StartAngle, {within_turn(views[0].angle_deg)});
   rotation.put(DCM_AngularStep, {std::abs(step)});
   rotation.put(DCM_RotationDirection, step > 0 ? "CC" : "CW");
   rotation.put(DCM_ScanArc, {std::min(std::abs(step) * views.size(), 360.0)});

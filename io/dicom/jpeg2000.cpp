@@ -1,9 +1,10 @@
-#include "io/dicom/jpeg2000.hpp"
 
 #include <openjpeg.h>
 
 #include <algorithm>
 #include <memory>
+
+#include "io/dicom/frames.hpp"
 
 namespace photopeak::io::dicom {
 namespace {

@@ -7,7 +7,6 @@
 #include "io/dicom/vendor.hpp"
 #include "io/support/text.hpp"
 #include "recon/core/error.hpp"
-#include "recon/core/vec3.hpp"
 
 namespace photopeak::io::dicom {
 namespace {

@@ -5,10 +5,9 @@
 
 #include "io/dicom/dataset.hpp"
 #include "recon/core/scan.hpp"
+#include "recon/core/vec3.hpp"
 
 namespace photopeak::io::dicom {
-
-inline constexpr double degree = std::numbers::pi / 180;
 
 /// What tells one view from another, each counted from 0.
 struct ViewIndex {

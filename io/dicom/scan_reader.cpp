@@ -8,6 +8,7 @@
 #include "io/dicom/orbit.hpp"
 #include "io/support/text.hpp"
 #include "recon/core/error.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/core/validate.hpp"
 
 namespace photopeak::io::dicom {
@@ -34,9 +35,7 @@ struct FrameTable {
 /// apart are then the views in their order, provided that the rotation has that many.
 std::vector<int> steps_in_stored_order(const Item& root, std::span<const std::array<int, 5>> other_indices) {
   std::map<std::array<int, 5>, int> seen;
-  std::vector<int> steps;
-  steps.reserve(other_indices.size());
-  for (const auto& indices : other_indices) steps.push_back(seen[indices]++);
+  std::vector<int> steps = mapped(other_indices, [&](const auto& indices) { return seen[indices]++; });
   const int stored = std::ranges::max(steps) + 1;
   const int stated = root.item(DCM_RotationInformationSequence).count(DCM_NumberOfFramesInRotation);
   if (stored > 1 && stored != stated) {

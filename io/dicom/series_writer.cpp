@@ -61,7 +61,7 @@ void write_series(const fs::path& folder, const Image& image, const ImageNotes& 
   add_pet_series(out, context, image.frames);
   slices.add_size(out);
 
-  SeriesFolder output(folder);
+  AtomicFile output(folder);
   const int depth = image.grid.size[2];
   for (int index = 0; index < depth * image.frames; ++index) {
     out.put(DCM_SOPInstanceUID, new_uid());

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <utility>
 
-#include "io/support/pixels.hpp"
 #include "recon/core/error.hpp"
 #include "recon/core/reverse_runs.hpp"
 #include "recon/core/vec3.hpp"

@@ -1,8 +1,8 @@
-#include "io/hdf5/acquisition.hpp"
 
 #include <algorithm>
 #include <cmath>
 
+#include "io/hdf5/hdf5.hpp"
 #include "io/support/scan_fields.hpp"
 #include "io/support/text.hpp"
 #include "recon/core/error.hpp"

@@ -1,25 +1,15 @@
-#include "io/hdf5/custom_scan.hpp"
 
 #include <algorithm>
 
 #include "io/hdf5/hdf5.hpp"
 #include "io/output.hpp"
+#include "io/support/pixels.hpp"
 #include "recon/core/error.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/core/validate.hpp"
 
 namespace photopeak::io::hdf5 {
 namespace {
-
-/// From [view][outer][inner] to [view][inner][outer]. Files have a stack's slices last, and scans its bins.
-std::vector<float> transposed(const std::vector<float>& values, std::size_t outer, std::size_t inner) {
-  std::vector<float> result(values.size());
-  for (std::size_t first = 0; first < values.size(); first += outer * inner) {
-    for (std::size_t i = 0; i < outer; ++i) {
-      for (std::size_t j = 0; j < inner; ++j) result[first + j * outer + i] = values[first + i * inner + j];
-    }
-  }
-  return result;
-}
 
 /// The rows and columns in which a view's bins are stored, and so shown. They are no part of the model.
 Detector shape_of_view(const CustomModel& model, const Shape& counts) {
@@ -60,9 +50,9 @@ void write_system(Writer& file, const TableModel& model) {
 
 void write_system(Writer& file, const MatrixModel& model) {
   const auto& [indptr, indices, data] = *model.matrix;
-  file.dataset("system/indptr", indptr.data(), {std::ssize(indptr)});
-  file.dataset("system/indices", indices.data(), {std::ssize(indices)});
-  file.dataset("system/data", data.data(), {std::ssize(data)});
+  file.list("system/indptr", indptr);
+  file.list("system/indices", indices);
+  file.list("system/data", data);
   const auto [x, y, z] = model.grid.size;
   file.dataset("system/image_shape", std::array{z / model.stack, y, x}.data(), {3});
 }
@@ -82,6 +72,7 @@ Scan read_custom_scan(const Reader& file) {
   const std::size_t size = checked_bins(model);
   scan.views = read_views(file, model.views);
 
+  // Files have a stack's slices last, and scans its bins.
   scan.counts = transposed(file.values<float>("counts", size), model.bins, model.stack);
   if (file.has("scatter")) {
     if (file.shape("scatter") != shape) throw Error("/scatter must have the shape of /counts");
@@ -100,8 +91,6 @@ void write_custom_scan(const fs::path& path, const Scan& scan) {
   } else if (scan.detector.rows > 1) {
     shape = {model.views, scan.detector.rows, scan.detector.columns};
   }
-  std::vector<double> angles(scan.views.size());
-  std::ranges::transform(scan.views, angles.begin(), &View::angle_deg);
 
   AtomicFile output(path);
   Writer file(output.temporary());
@@ -109,7 +98,7 @@ void write_custom_scan(const fs::path& path, const Scan& scan) {
   file.dataset("counts", transposed(scan.counts, model.stack, model.bins).data(), shape);
   if (!scan.scatter.empty())
     file.dataset("scatter", transposed(scan.scatter, model.stack, model.bins).data(), shape);
-  file.dataset("angles_deg", angles.data(), {model.views});
+  file.list("angles_deg", mapped(scan.views, &View::angle_deg));
   if (scan.placed || scan.centre_mm != Vec3{}) file.dataset("centre_mm", scan.centre_mm.data(), {3});
   file.dataset("system/voxel_mm", model.grid.spacing_mm.data(), {3});
   if (const auto* tables = std::get_if<TableModel>(&scan.system)) write_system(file, *tables);

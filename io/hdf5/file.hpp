@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace photopeak::io::hdf5 {
@@ -15,12 +16,15 @@ class Handle {
  public:
   explicit Handle(std::int64_t id = -1) : id_(id) {}
   Handle(Handle&& other) noexcept : id_(other.release()) {}
-  Handle& operator=(Handle&& other) noexcept;
+  Handle& operator=(Handle&& other) noexcept {
+    std::swap(id_, other.id_);
+    return *this;
+  }
   ~Handle();
 
   operator std::int64_t() const { return id_; }
   [[nodiscard]] bool valid() const { return id_ >= 0; }
-  std::int64_t release();
+  std::int64_t release() { return std::exchange(id_, -1); }
 
  private:
   std::int64_t id_;
@@ -90,6 +94,10 @@ class Writer {
   /// An empty shape is a scalar's.
   template <class T>
   void dataset(const std::string& item, const T* values, const Shape& shape);
+  template <class T>
+  void list(const std::string& item, const std::vector<T>& values) {
+    dataset(item, values.data(), {std::ssize(values)});
+  }
   void texts(const std::string& item, const std::vector<std::string>& texts);
   void text(const std::string& item, const std::string& text);
   void attribute(const std::string& object, const std::string& name, const double* values,

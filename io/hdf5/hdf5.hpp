@@ -4,6 +4,7 @@
 #include "io/image_file.hpp"
 #include "io/support/files.hpp"
 #include "io/survey.hpp"
+#include "recon/core/scan.hpp"
 
 /// Photopeak's own scans and results, and transmission scans. docs/formats.md gives the layouts.
 namespace photopeak::io::hdf5 {
@@ -37,5 +38,19 @@ void check_version(const Reader& file, int newest = 1);
 /// Without attributes that say otherwise, the image has `spacing_mm` and is centred on `centre_mm`.
 Image read_volume(const Reader& file, const std::string& item, Vec3 spacing_mm, Vec3 centre_mm);
 void write_volume(Writer& file, const std::string& item, const Image& image);
+
+// A scan's groups /acquisition, /collimator and /camera.
+
+/// Throws unless the collimator's holes are parallel.
+Acquisition read_acquisition(const Reader& file);
+void write_acquisition(Writer& file, const Acquisition& acquisition);
+
+// Scans that bring their own system model under /system. docs/system-tables.md gives the layouts.
+
+/// The tables or the matrix, checked against the shape of /counts. Its grid has only its size.
+CustomSystem read_system(const Reader& file, const Shape& counts);
+
+Scan read_custom_scan(const Reader& file);
+void write_custom_scan(const std::filesystem::path& path, const Scan& scan);
 
 }  // namespace photopeak::io::hdf5

@@ -1,7 +1,6 @@
 #include <array>
 #include <cstring>
 #include <set>
-#include <utility>
 
 #include "io/hdf5/file.hpp"
 #include "io/hdf5/links.hpp"
@@ -111,17 +110,8 @@ herr_t collect_name(hid_t /*group*/, const char* name, const H5L_info_t* /*link*
 
 }  // namespace
 
-Handle& Handle::operator=(Handle&& other) noexcept {
-  std::swap(id_, other.id_);
-  return *this;
-}
-
 Handle::~Handle() {
   if (valid()) H5Idec_ref(id_);
-}
-
-std::int64_t Handle::release() {
-  return std::exchange(id_, -1);
 }
 
 Quiet::Quiet() {

@@ -5,6 +5,7 @@
 #include "io/output.hpp"
 #include "io/support/pixels.hpp"
 #include "recon/core/error.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/core/validate.hpp"
 #include "recon/core/version.hpp"
 
@@ -32,11 +33,7 @@ History read_history(const Reader& file) {
 }
 
 void write_history(Writer& file, const History& history) {
-  for (const auto& [item, field] : history_columns) {
-    std::vector<double> column(history.size());
-    std::ranges::transform(history, column.begin(), field);
-    file.dataset(item, column.data(), {std::ssize(column)});
-  }
+  for (const auto& [item, field] : history_columns) file.list(item, mapped(history, field));
 }
 
 }  // namespace

@@ -2,8 +2,6 @@
 #include <cmath>
 #include <map>
 
-#include "io/hdf5/acquisition.hpp"
-#include "io/hdf5/custom_scan.hpp"
 #include "io/hdf5/hdf5.hpp"
 #include "io/support/scan_fields.hpp"
 #include "io/support/text.hpp"

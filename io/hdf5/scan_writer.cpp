@@ -1,45 +1,33 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/hdf5/acquisition.hpp"
-#include "io/hdf5/custom_scan.hpp"
 #include "io/hdf5/hdf5.hpp"
 #include "io/output.hpp"
 #include "io/support/pixels.hpp"
 #include "io/support/scan_fields.hpp"
+#include "recon/core/sequences.hpp"
 
 namespace photopeak::io::hdf5 {
 namespace {
 
-template <class Stored, class Field>
-void write_view_field(Writer& file, const std::string& item, const std::vector<View>& views, Field field) {
-  std::vector<Stored> column(views.size());
-  std::ranges::transform(views, column.begin(), field);
-  file.dataset(item, column.data(), {std::ssize(views)});
-}
-
 void write_views(Writer& file, const std::vector<View>& views) {
-  write_view_field<double>(file, "angles_deg", views, &View::angle_deg);
-  for (const auto& [item, field] : fields::view_numbers) write_view_field<double>(file, item, views, field);
-  for (const auto& [item, field] : fields::view_indices) write_view_field<int>(file, item, views, field);
+  file.list("angles_deg", mapped(views, &View::angle_deg));
+  for (const auto& [item, field] : fields::view_numbers) file.list(item, mapped(views, field));
+  for (const auto& [item, field] : fields::view_indices) file.list(item, mapped(views, field));
   for (const auto& [item, field] : fields::view_flags)
-    write_view_field<std::uint8_t>(file, item, views, field);
+    file.list(item, mapped(views, [flag = field](const View& view) { return std::uint8_t{view.*flag}; }));
 }
 
 void write_windows(Writer& file, const std::vector<EnergyWindow>& windows) {
   std::ptrdiff_t ranges = 1;
-  std::vector<std::string> names;
-  for (const EnergyWindow& window : windows) {
-    ranges = std::max(ranges, std::ssize(window.ranges));
-    names.push_back(window.name);
-  }
+  for (const EnergyWindow& window : windows) ranges = std::max(ranges, std::ssize(window.ranges));
   std::vector<double> levels;
   for (const EnergyWindow& window : windows) {
     for (const auto& [lower, upper] : window.ranges) levels.insert(levels.end(), {lower, upper});
     levels.insert(levels.end(), 2 * (ranges - window.ranges.size()), NAN);
   }
   file.dataset("windows_kev", levels.data(), {std::ssize(windows), ranges, 2});
-  file.texts("window_names", names);
+  file.texts("window_names", mapped(windows, &EnergyWindow::name));
 }
 
 void write_response(Writer& file, const Response& response) {

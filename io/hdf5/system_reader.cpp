@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "io/hdf5/custom_scan.hpp"
+#include "io/hdf5/hdf5.hpp"
 #include "recon/core/error.hpp"
 #include "recon/core/validate.hpp"
 

@@ -1,6 +1,7 @@
 #include "io/hdf5/file.hpp"
 #include "io/hdf5/native_type.hpp"
 #include "recon/core/error.hpp"
+#include "recon/core/sequences.hpp"
 
 namespace photopeak::io::hdf5 {
 namespace {
@@ -61,9 +62,7 @@ template void Writer::dataset(const std::string&, const int*, const Shape&);
 template void Writer::dataset(const std::string&, const std::uint8_t*, const Shape&);
 
 void Writer::texts(const std::string& item, const std::vector<std::string>& texts) {
-  std::vector<const char*> pointers;
-  pointers.reserve(texts.size());
-  for (const std::string& one : texts) pointers.push_back(one.c_str());
+  const auto pointers = mapped(texts, [](const std::string& one) { return one.c_str(); });
   write(item, text_type(), static_cast<const void*>(pointers.data()), {std::ssize(texts)});
 }
 

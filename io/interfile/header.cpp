@@ -8,6 +8,7 @@
 #include "io/output.hpp"
 #include "io/support/text.hpp"
 #include "recon/core/error.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/core/words.hpp"
 
 namespace photopeak::io::interfile {
@@ -109,13 +110,10 @@ std::string Keys::word(std::string_view key) const {
 }
 
 std::vector<double> Keys::numbers(std::string_view key) const {
-  std::vector<double> list;
-  for (const std::string_view part : filled_pieces(text(key), "{}, \t")) {
-    const std::optional<double> value = to_number(part);
-    if (!value) throw Error("'{}' holds '{}', which is not a number", key, printable(part));
-    list.push_back(*value);
-  }
-  return list;
+  return mapped(filled_pieces(text(key), "{}, \t"), [&](std::string_view part) {
+    if (const std::optional<double> value = to_number(part)) return *value;
+    throw Error("'{}' holds '{}', which is not a number", key, printable(part));
+  });
 }
 
 std::optional<double> Keys::number(std::string_view key) const {

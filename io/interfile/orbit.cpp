@@ -1,9 +1,10 @@
-#include "io/interfile/orbit.hpp"
 
 #include <cmath>
 
+#include "io/interfile/study.hpp"
 #include "io/support/text.hpp"
 #include "recon/core/error.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/core/words.hpp"
 
 namespace photopeak::io::interfile {
@@ -92,14 +93,10 @@ double first_angle_deg(const Head& head, Convention convention, double step_deg)
 /// SIMIND's orbit file has a line for each view, which starts with the radius in centimetres.
 std::vector<double> read_orbit_file(const Header& header, std::string_view name) {
   const std::string text = InputFile(header.companion(name, "orbit file")).text(0, 16 << 20);
-  std::vector<double> radii;
-  for (const std::string_view line : filled_pieces(text, "\r\n")) {
-    const std::optional<double> radius = to_number(line.substr(0, line.find_first_of(" \t")));
-    if (!radius)
-      throw Error("its orbit file has the line '{}', which starts with no radius", printable(line));
-    radii.push_back(10 * *radius);
-  }
-  return radii;
+  return mapped(filled_pieces(text, "\r\n"), [](std::string_view line) {
+    if (const auto radius = to_number(line.substr(0, line.find_first_of(" \t")))) return 10 * *radius;
+    throw Error("its orbit file has the line '{}', which starts with no radius", printable(line));
+  });
 }
 
 std::vector<double> radii_mm(const Head& head) {

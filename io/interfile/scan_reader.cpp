@@ -2,7 +2,6 @@
 
 #include "io/interfile/data.hpp"
 #include "io/interfile/interfile.hpp"
-#include "io/interfile/orbit.hpp"
 #include "io/interfile/study.hpp"
 #include "io/support/pixels.hpp"
 #include "io/support/scan_fields.hpp"

@@ -8,6 +8,7 @@
 #include "io/interfile/study.hpp"
 #include "io/support/scan_fields.hpp"
 #include "recon/core/error.hpp"
+#include "recon/core/sequences.hpp"
 
 namespace photopeak::io::interfile {
 namespace {
@@ -47,15 +48,8 @@ std::vector<Views> split_into_sweeps(Views views) {
   refuse("uneven angles, or a shift for each view");
 }
 
-std::string list_of(std::span<const double> numbers) {
+std::string list_of(const auto& numbers) {
   return fmt::format("{{{}}}", fmt::join(numbers, ", "));
-}
-
-template <class Field>
-std::string list_of(Views views, Field field) {
-  std::vector<double> numbers(views.size());
-  std::ranges::transform(views, numbers.begin(), field);
-  return list_of(numbers);
 }
 
 std::string sweep_keys(const Detector& detector, Views views) {
@@ -76,7 +70,8 @@ std::string sweep_keys(const Detector& detector, Views views) {
   const auto at_first_radius = [&](const View& view) { return view.radius_mm == views[0].radius_mm; };
   return keys + (std::ranges::all_of(views, at_first_radius)
                      ? fmt::format("orbit := Circular\nRadius := {}\n", views[0].radius_mm)
-                     : fmt::format("orbit := Non-circular\nRadii := {}\n", list_of(views, &View::radius_mm)));
+                     : fmt::format("orbit := Non-circular\nRadii := {}\n",
+                                   list_of(mapped(views, &View::radius_mm))));
 }
 
 /// What Interfile has no key for goes in comments, which other readers pass over.
@@ -85,9 +80,9 @@ std::string remarks_for(const Scan& scan) {
   const auto remark = [&](std::string_view name, const auto& value) {
     keys += fmt::format(";# {} := {}\n", name, value);
   };
-  remark("duration_s", list_of(scan.views, &View::duration_s));
-  remark("start_s", list_of(scan.views, &View::start_s));
-  for (const auto& [name, field] : fields::view_indices) remark(name, list_of(scan.views, field));
+  remark("duration_s", list_of(mapped(scan.views, &View::duration_s)));
+  remark("start_s", list_of(mapped(scan.views, &View::start_s)));
+  for (const auto& [name, field] : fields::view_indices) remark(name, list_of(mapped(scan.views, field)));
   for (const auto& [name, field] : fields::acquisition_texts) {
     if (!(scan.acquisition.*field).empty()) remark(name, value_text(scan.acquisition.*field));
   }

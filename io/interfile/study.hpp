@@ -1,9 +1,10 @@
 #pragma once
 
 #include "io/interfile/header.hpp"
+#include "io/scan_file.hpp"
 #include "recon/core/scan.hpp"
 
-/// The keys that describe a study rather than its geometry, read and written.
+/// The keys that describe a study and its orbit, read and written.
 namespace photopeak::io::interfile {
 
 /// Throws if the header names a collimator or a camera whose holes are not parallel.
@@ -17,5 +18,15 @@ std::string window_keys(std::span<const EnergyWindow> windows);
 /// For a position as DICOM has it, such as "HFS". Empty if it is none that Interfile knows.
 std::string position_keys(std::string_view position);
 std::string correction_keys(const PriorCorrections& corrected);
+
+struct Layout {
+  std::int64_t windows = 1;
+  std::int64_t heads = 1;
+  std::int64_t gates = 1;
+  std::int64_t views_of_head = 0;
+};
+
+/// Sets the views of every head, in their stored order, and notes what it had to assume.
+void read_orbit(const Header& header, const Layout& layout, InterfileConvention convention, Scan& scan);
 
 }  // namespace photopeak::io::interfile

@@ -17,13 +17,12 @@
 #include <mutex>
 
 #include "io/itk/itk.hpp"
-#include "io/itk/nifti.hpp"
 #include "io/itk/text_header.hpp"
-#include "io/needed_files.hpp"
 #include "io/output.hpp"
 #include "io/support/gzip.hpp"
 #include "io/support/pixels.hpp"
 #include "io/support/text.hpp"
+#include "io/survey.hpp"
 #include "recon/core/error.hpp"
 #include "recon/core/validate.hpp"
 #include "recon/core/vec3.hpp"
@@ -130,17 +129,6 @@ PixelType pixel_type_of(const ImageIO& io) {
   return found->first;
 }
 
-/// From [voxel][frame], as ITK gives a NRRD file's list axis wherever it is stored.
-std::vector<float> frames_first(const std::vector<float>& values, std::size_t frames) {
-  std::vector<float> result = allocate_values(values.size());
-  const std::size_t voxels = values.size() / frames;
-  for (std::size_t voxel = 0; voxel < voxels; ++voxel) {
-    for (std::size_t frame = 0; frame < frames; ++frame)
-      result[frame * voxels + voxel] = values[voxel * frames + frame];
-  }
-  return result;
-}
-
 /// Throws, before memory is taken, unless the image's files are long enough to hold its values.
 void check_length(const fs::path& path, Kind kind, const TextHeader& header, const ImageIO& io) {
   double stored_bytes = 0;
@@ -242,6 +230,7 @@ ImageFile read_image(const fs::path& path) {
     if (!sound) throw Error("is a truncated or damaged {} file", name_of(kind));
   };
   if (is_picture(kind)) require(is_complete(path, kind, 0));
+  const TextHeader header(path, kind);
   const ImageIO::Pointer io = make_io(kind, path);
   require(succeeds([&] { io->ReadImageInformation(); }));
   const PixelType type = pixel_type_of(*io);
@@ -252,7 +241,6 @@ ImageFile read_image(const fs::path& path) {
   Image& image = file.image;
 
   // Gates, and a segmentation's layers, lie along a list axis, which ITK calls a vector when it saves one.
-  const TextHeader header(path, kind);
   const std::size_t channels = io->GetNumberOfComponents();
   const bool is_list =
       image.frames == 1 && channels > 1 &&
@@ -276,7 +264,9 @@ ImageFile read_image(const fs::path& path) {
   require(kind == Kind::meta ? read_meta_pixels(path, header, *io, bytes)
                              : succeeds([&] { io->Read(bytes.data()); }));
   if (!stored.empty()) decode(stored.data(), type, values);
-  image.values = is_list ? frames_first(values, channels) : to_grey(std::move(values), channels, type);
+  // ITK gives a list axis last, wherever it is stored.
+  image.values = is_list ? transposed(values, image.grid.voxels(), channels)
+                         : to_grey(std::move(values), channels, type);
   if (is_list) image.frames = static_cast<int>(channels);
   if (!file.placed) image.grid = Grid::centred(image.grid.size, image.grid.spacing_mm);
   return file;

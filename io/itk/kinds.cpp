@@ -5,7 +5,6 @@
 #include <bit>
 
 #include "io/itk/itk.hpp"
-#include "io/itk/nifti.hpp"
 #include "io/itk/text_header.hpp"
 #include "io/output.hpp"
 #include "io/support/text.hpp"

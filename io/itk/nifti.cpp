@@ -1,14 +1,15 @@
-#include "io/itk/nifti.hpp"
 
 #include <nifti1_io.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <fstream>
+#include <memory>
 
+#include "io/itk/itk.hpp"
 #include "io/output.hpp"
-#include "io/support/gzip.hpp"
 #include "io/support/pixels.hpp"
 #include "io/support/text.hpp"
 #include "recon/core/error.hpp"
@@ -21,12 +22,18 @@ namespace {
 constexpr std::string_view units_label = "Photopeak units: ";
 constexpr std::string_view slices_label = "; slices ";
 
+/// zlib reads a file that is not compressed as it is.
+std::unique_ptr<gzFile_s, int (*)(gzFile)> open_gzip(const fs::path& path) {
+  if (gzFile file = gzopen(path.c_str(), "rbe")) return {file, gzclose};
+  throw Error("cannot be opened");
+}
+
 struct Header : nifti_1_header {
   bool swapped = false;
 
   explicit Header(const fs::path& path) : nifti_1_header{} {
     nifti_1_header& fields = *this;
-    if (!GzipReader(path).read({reinterpret_cast<char*>(&fields), sizeof fields})) fields = {};
+    if (gzfread(&fields, sizeof fields, 1, open_gzip(path).get()) != 1) fields = {};
     swapped = !is_valid();
     if (swapped) swap_nifti_header(this, NIFTI_VERSION(*this));
     // Analyze keeps other things in the bytes that NIfTI took for these.
@@ -108,8 +115,7 @@ void read_place(const Header& h, std::array<int, 3> size, ImageFile& file) {
   file.placed = sform || qform;
   file.image.grid = sform.value_or(qform.value_or(Grid::centred(size, moved({}, h.unit_mm(), pixdim))));
   if (!sform || !qform) return;
-  const Vec3 apart = moved(sform->centre_mm(), -1, qform->centre_mm());
-  if (const double mm = std::sqrt(dot(apart, apart)); mm > 1) {
+  if (const double mm = distance_mm(sform->centre_mm(), qform->centre_mm()); mm > 1) {
     file.assumptions.push_back(fmt::format(
         "The NIfTI file's sform was used; its qform would put the image's middle {:.0f} mm away.", mm));
   }
@@ -123,10 +129,10 @@ std::vector<float> read_values(const fs::path& path, const Header& header, Pixel
     throw Error("its data file {} is missing", printable(data_path.filename().string()));
   require_sound(header.vox_offset >= 0 && header.vox_offset < 1e12);
   const std::size_t width = bytes_of(type);
-  GzipReader data(data_path);
+  const auto data = open_gzip(data_path);
   check_expansion(1.0 * count * width, 1.0 * fs::file_size(data_path),
-                  data.is_compressed() ? deflate_expansion : 1);
-  data.seek(std::max(static_cast<std::size_t>(header.vox_offset), detached ? 0 : nifti_data_offset));
+                  gzdirect(data.get()) == 0 ? deflate_expansion : 1);
+  gzseek(data.get(), std::max<z_off_t>(header.vox_offset, detached ? 0 : nifti_data_offset), SEEK_SET);
 
   constexpr std::size_t piece_values = 1 << 15;
   std::vector<float> values = allocate_values(count);
@@ -134,13 +140,16 @@ std::vector<float> read_values(const fs::path& path, const Header& header, Pixel
   for (std::size_t first = 0; first < count; first += piece_values) {
     const std::span piece = std::span(values).subspan(first, std::min(piece_values, count - first));
     const std::span bytes = std::span(stored).first(piece.size() * width);
-    require_sound(data.read(bytes));
+    require_sound(gzfread(bytes.data(), 1, bytes.size(), data.get()) == bytes.size());
     if (header.swapped) swap_byte_order(bytes, type);
     decode(bytes.data(), type, piece);
     if (type >= PixelType::float32)
       zero_unless_finite(piece);  // SPM fills what lies outside a mask with NaN.
   }
-  require_sound(data.ends_soundly());
+  gzgetc(data.get());  // Reading past the end tests the stream's checksum.
+  int status = Z_OK;
+  gzerror(data.get(), &status);
+  require_sound(status == Z_OK);
   return values;
 }
 

@@ -6,6 +6,8 @@
 #include <cmath>
 
 #include "io/support/text.hpp"
+#include "recon/core/error.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/core/validate.hpp"
 #include "recon/core/words.hpp"
 
@@ -62,6 +64,12 @@ TextHeader::TextHeader(const fs::path& path, Kind kind) : folder_(path.parent_pa
     if (!listing && lower_case(value) != "local") data_name_ = value;
     if (!listing && kind == Kind::meta) break;  // It is MetaImage's last field.
   }
+  // ITK hands such a name to sprintf, as a pattern.
+  const std::vector<std::string_view> words = filled_pieces(data_name_, " \t");
+  const bool is_formatted = kind == Kind::meta ? !is_compressed() : words.size() > 3;
+  if (is_formatted && data_name_.find('%') != std::string::npos && !is_pattern(data_name_))
+    throw Error("names its data files as '{}', which is no pattern such as slice%03d.raw",
+                printable(data_name_));
 }
 
 std::string TextHeader::field(const std::string& key) const {
@@ -77,9 +85,7 @@ std::vector<fs::path> TextHeader::data_files() const {
   std::vector<std::string> names = listed_names_;
   if (const std::vector<std::string_view> words = filled_pieces(data_name_, " \t"); !words.empty())
     names = is_pattern(words[0]) ? numbered_names(words) : std::vector{data_name_};
-  std::vector<fs::path> files(names.size());
-  std::ranges::transform(names, files.begin(), [&](const std::string& name) { return folder_ / name; });
-  return files;
+  return mapped(names, [&](const std::string& name) { return folder_ / name; });
 }
 
 }  // namespace photopeak::io::itk_formats

@@ -3,7 +3,6 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <memory>
 #include <vector>
 
 #include "io/support/files.hpp"
@@ -76,29 +75,6 @@ bool inflate_into(std::string packed, std::span<char> plain) {
   }
   inflateEnd(&stream);
   return status == Z_STREAM_END && stream.total_out == plain.size();
-}
-
-GzipReader::GzipReader(const fs::path& path) : file_(gzopen(path.c_str(), "rbe"), gzclose) {
-  if (!file_) throw Error("cannot be opened");
-}
-
-bool GzipReader::is_compressed() const {
-  return gzdirect(file_.get()) == 0;
-}
-
-void GzipReader::seek(std::size_t offset) {
-  gzseek(file_.get(), static_cast<z_off_t>(offset), SEEK_SET);
-}
-
-bool GzipReader::read(std::span<char> bytes) {
-  return gzfread(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size();
-}
-
-bool GzipReader::ends_soundly() {
-  gzgetc(file_.get());
-  int status = Z_OK;
-  gzerror(file_.get(), &status);
-  return status == Z_OK;
 }
 
 }  // namespace photopeak::io

@@ -150,4 +150,14 @@ Image along_patient_axes(const Image& image) {
   return result;
 }
 
+std::vector<float> transposed(const std::vector<float>& values, std::size_t outer, std::size_t inner) {
+  std::vector<float> result = allocate_values(values.size());
+  for (std::size_t first = 0; first < values.size(); first += outer * inner) {
+    for (std::size_t i = 0; i < outer; ++i) {
+      for (std::size_t j = 0; j < inner; ++j) result[first + j * outer + i] = values[first + i * inner + j];
+    }
+  }
+  return result;
+}
+
 }  // namespace photopeak::io

@@ -44,4 +44,7 @@ void orient(std::span<float> frame, const Detector& detector, const View& view);
 /// The same image with its indices along +x, +y and +z. Throws if its axes are oblique.
 Image along_patient_axes(const Image& image);
 
+/// From [any][outer][inner] to [any][inner][outer].
+std::vector<float> transposed(const std::vector<float>& values, std::size_t outer, std::size_t inner);
+
 }  // namespace photopeak::io

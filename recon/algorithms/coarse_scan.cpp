@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
 #include "recon/backend/layout.hpp"
 #include "recon/physics/taps.hpp"

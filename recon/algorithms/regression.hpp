@@ -16,12 +16,6 @@ class Regression {
     Terms weights{};
     double cost = 0;            ///< -2 ln of the evidence.
     double last_deviation = 0;  ///< The standard deviation of the last weight.
-
-    [[nodiscard]] double at(const Terms& terms) const {
-      double value = 0;
-      for (int i = 0; i < N; ++i) value += weights[i] * terms[i];
-      return value;
-    }
   };
 
   void add(const Terms& terms, double value, double noise) {

@@ -2,19 +2,19 @@
 // shows where the body goes on. Projecting through that much more tissue tells what the missing part costs.
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "recon/check/model_check.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/prepare/attenuation.hpp"
 
 namespace photopeak {
 namespace {
 
-// As shares of the activity.
+// As shares of the activity. They are choices: a loss is told from the first, and refused from the second.
 constexpr double notable_loss = 0.01;
 constexpr double impossible_loss = 0.1;
 
-constexpr float least_tissue = 0.7F;  // As a share of water.
+constexpr float least_tissue = 0.7F;  // As a share of water: above any lung, and below fat.
 
 /// Where a CT or map can hold anything: inside its matrix, and inside the circle that holds all of its
 /// matter.
@@ -82,12 +82,6 @@ std::vector<float> smoothed_activity(const Image& image) {
   return sums;
 }
 
-float median(std::vector<float>& values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
-}
-
 /// The map with tissue grown outwards from where the field cuts it, as far as the activity goes on.
 SpectModel completed(SpectModel model, std::span<const double> outside, float water_per_cm,
                      const Image& image) {
@@ -110,7 +104,7 @@ SpectModel completed(SpectModel model, std::span<const double> outside, float wa
     if (outside[i % pixels] >= -1.5 && is_tissue(i)) cuts[i / pixels].push_back(i);
   }
   // The activity at the skin that the map does show is the threshold for the body's outline.
-  const float least = at_skin.empty() ? 0 : median(at_skin);
+  const float least = at_skin.empty() ? 0 : quantile(at_skin, 0.5);
   std::vector<bool> reached(mu.size());
   for (std::vector<std::size_t>& front : cuts) {
     // A round limb is no deeper than half of the cut is long.

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
-#include <numbers>
 
 #include "recon/check/by_angle.hpp"
 #include "recon/check/model_check.hpp"
+#include "recon/core/vec3.hpp"
 #include "recon/core/words.hpp"
 #include "recon/prepare/attenuation.hpp"
 #include "recon/prepare/resample.hpp"
@@ -49,7 +49,7 @@ double first_harmonic_of_gains(const Trial& trial) {
   const std::vector<ViewResidual> gains = read_gains(trial);
   std::complex<double> sum;
   for (const ViewResidual& gain : gains)
-    sum += gain.value * std::polar(2.0, trial.model.views[gain.view].angle_deg * std::numbers::pi / 180);
+    sum += gain.value * std::polar(2.0, trial.model.views[gain.view].angle_deg * degree);
   return std::abs(sum) / static_cast<double>(std::max<std::size_t>(gains.size(), 1));
 }
 
@@ -67,7 +67,7 @@ Placement find_best_place(const ModelCheck& check) {
     shift_mm[axis] += step_mm;
     if (std::abs(shift_mm[axis]) > grid.size[axis] * grid.spacing_mm[axis] / 2) return false;
     Image mu{grid, check.trial.model.mu_per_cm};
-    for (int i = 0; i < 3; ++i) mu.grid.origin_mm[i] += shift_mm[i];
+    mu.grid.origin_mm = moved(grid.origin_mm, 1, shift_mm);
     SpectModel model = check.trial.model;
     model.mu_per_cm = resample(mu, grid, {.extend_ends = true}).values;
     Trial trial = check.trials.run(std::move(model), check.trial.measurement);
@@ -129,12 +129,12 @@ void check_attenuation_place(ModelCheck& check, bool accept) {
   // The search takes many trials, so it is skipped where nothing hints at a misplaced map.
   if (first_harmonic_of_gains(trial) < 0.04 && in_air < 0.08 && trial.misfit < bad_misfit) return;
   const Placement best = find_best_place(check);
-  const double distance_mm = std::hypot(best.shift_mm[0], best.shift_mm[1], best.shift_mm[2]);
+  const double shift_mm = distance_mm(best.shift_mm);
   // A shift that matters changes the counts by 2% or more, which coarse voxels alone do not.
   double counts = 0;
   for (const float count : trial.measurement.counts) counts += std::max(count, 0.F);
   const bool matters =
-      distance_mm >= notable_shift_mm && trial.deviance - best.trial.deviance > 0.02 * 0.02 * counts;
+      shift_mm >= notable_shift_mm && trial.deviance - best.trial.deviance > 0.02 * 0.02 * counts;
   // A place that leaves the activity in air is no better, however well it fits.
   const bool misplaced =
       matters && best.trial.beats(trial, 0.5) && share_in_air(best.trial, water_per_cm) < 0.5;
@@ -148,7 +148,7 @@ void check_attenuation_place(ModelCheck& check, bool accept) {
   } else if (misplaced) {
     const std::string text = fmt::format("the {} is out of place: the counts fit it about {}{}", name,
                                          describe_shift(best.shift_mm), in_air >= 0.01 ? ", and " + air : "");
-    object_to_attenuation(accept || distance_mm < impossible_shift_mm, check.plan.findings, text);
+    object_to_attenuation(accept || shift_mm < impossible_shift_mm, check.plan.findings, text);
   } else if (body_in_air && in_air > 0.5 && trial.misfit >= bad_misfit) {
     object_to_attenuation(accept, check.plan.findings,
                           fmt::format("the {} is not of this patient: {}", name, air));

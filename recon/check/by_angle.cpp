@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
-#include <numbers>
 
 #include "recon/algorithms/regression.hpp"
+#include "recon/core/sequences.hpp"
+#include "recon/core/vec3.hpp"
 
 namespace photopeak {
 namespace {
@@ -71,9 +72,8 @@ std::vector<double> add_up_jumps(const Trial& trial, const std::vector<ViewResid
   std::vector<double> levels(count);
   for (int i = 0; i + 1 < count; ++i) {
     const int first = std::clamp(i - 2, 0, std::max(0, count - 6));
-    std::vector<double> near(steps.begin() + first, steps.begin() + std::min(first + 5, count - 1));
-    std::ranges::sort(near);
-    const double jump = steps[i] - near[near.size() / 2];
+    const std::vector<double> near(steps.begin() + first, steps.begin() + std::min(first + 5, count - 1));
+    const double jump = steps[i] - quantile(near, 0.5);
     // Across a wide gap, a smooth change can pass for a jump.
     const double allowed =
         least_jump * std::max(1.0, gaps_deg[i] / 12) + 4 * std::hypot(bed[i].noise, bed[i + 1].noise);
@@ -84,13 +84,13 @@ std::vector<double> add_up_jumps(const Trial& trial, const std::vector<ViewResid
   return levels;
 }
 
-constexpr int harmonics = 12;
+constexpr int harmonics = 12;  // The shortest has a period of 30 degrees, so a step stays a step.
 /// A constant, a drift in time, the harmonics of the angle, and last the members' offset.
 using Curve = Regression<2 * harmonics + 3>;
 
 Curve::Terms terms_of(const View& view, double time, bool member) {
   Curve::Terms terms{1, time};
-  const std::complex turn = std::polar(1.0, view.angle_deg * std::numbers::pi / 180);
+  const std::complex turn = std::polar(1.0, view.angle_deg * degree);
   std::complex power = turn;
   for (std::size_t k = 1; k <= harmonics; ++k, power *= turn)
     terms[2 * k] = power.real(), terms[2 * k + 1] = power.imag();
@@ -134,24 +134,7 @@ Offset estimate_in_bed(const Trials& trials, std::span<const ViewResidual> resid
   return best;
 }
 
-}  // namespace
-
-std::vector<ViewResidual> read_gains(const Trial& trial) {
-  return read_gains_up_to(trial, HUGE_VAL);
-}
-
-std::vector<ViewResidual> read_levelled_gains(const Trial& trial) {
-  return read_gains_up_to(trial, trial.warm_level());
-}
-
-std::vector<ViewResidual> read_lateral_shifts(const Trial& trial) {
-  return read_shifts(trial, 1);
-}
-
-std::vector<ViewResidual> read_axial_shifts(const Trial& trial) {
-  return read_shifts(trial, trial.model.detector.columns);
-}
-
+/// The residuals of each bed, in the order of their angles from the widest gap onwards.
 std::vector<std::vector<ViewResidual>> order_by_angle(const Trial& trial,
                                                       std::span<const ViewResidual> residuals) {
   const auto angle_deg = [&](const ViewResidual& residual) {
@@ -174,6 +157,24 @@ std::vector<std::vector<ViewResidual>> order_by_angle(const Trial& trial,
   return beds;
 }
 
+}  // namespace
+
+std::vector<ViewResidual> read_gains(const Trial& trial) {
+  return read_gains_up_to(trial, HUGE_VAL);
+}
+
+std::vector<ViewResidual> read_levelled_gains(const Trial& trial) {
+  return read_gains_up_to(trial, trial.warm_level());
+}
+
+std::vector<ViewResidual> read_lateral_shifts(const Trial& trial) {
+  return read_shifts(trial, 1);
+}
+
+std::vector<ViewResidual> read_axial_shifts(const Trial& trial) {
+  return read_shifts(trial, trial.model.detector.columns);
+}
+
 std::vector<bool> find_outliers(const Trials& trials, const Trial& trial,
                                 std::span<const ViewResidual> residuals, double least_jump) {
   std::vector<std::vector<ViewResidual>> heads(trials.heads());
@@ -184,10 +185,9 @@ std::vector<bool> find_outliers(const Trials& trials, const Trial& trial,
     for (const std::vector<ViewResidual>& bed : order_by_angle(trial, head)) {
       if (bed.size() < 8) continue;
       const std::vector<double> levels = add_up_jumps(trial, bed, least_jump);
-      std::vector<double> sorted = levels;
-      std::ranges::sort(sorted);
+      const double usual = quantile(levels, 0.5);
       for (std::size_t i = 0; i < bed.size(); ++i)
-        outliers[bed[i].view] = std::abs(levels[i] - sorted[sorted.size() / 2]) > least_jump;
+        outliers[bed[i].view] = std::abs(levels[i] - usual) > least_jump;
     }
   }
   return outliers;

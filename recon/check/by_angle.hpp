@@ -25,10 +25,6 @@ std::vector<ViewResidual> read_lateral_shifts(const Trial& trial);
 /// The same for rows.
 std::vector<ViewResidual> read_axial_shifts(const Trial& trial);
 
-/// The residuals of each bed, in the order of their angles from the widest gap onwards.
-std::vector<std::vector<ViewResidual>> order_by_angle(const Trial& trial,
-                                                      std::span<const ViewResidual> residuals);
-
 /// Marks the views whose residuals are parted from most of their head's by abrupt jumps from one angle to the
 /// next. Two heads are not compared, since they reach neighbouring angles at different times.
 std::vector<bool> find_outliers(const Trials& trials, const Trial& trial,

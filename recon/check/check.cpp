@@ -1,7 +1,5 @@
 #include "recon/check/check.hpp"
 
-#include <algorithm>
-
 #include "recon/check/model_check.hpp"
 #include "recon/core/reverse_runs.hpp"
 #include "recon/prepare/attenuation.hpp"
@@ -16,14 +14,13 @@ bool can_be_checked(const Study& study, const Plan& plan) {
          scan.detector.columns >= 16;
 }
 
-/// Of the first photopeak, with the gates summed.
+}  // namespace
+
 Measurement sum_gates(const Study& study, Plan plan) {
   plan.frames = 1;
   plan.peaks.resize(1);
   return std::move(make_measurements(study, plan).front());
 }
-
-}  // namespace
 
 CheckedPlan check_plan(Backend& backend, const Study& study, Plan plan, const PlanOptions& options,
                        const std::stop_token& stop) {

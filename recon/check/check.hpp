@@ -14,6 +14,9 @@ struct CheckedPlan {
   Problem problem;
 };
 
+/// Of the first photopeak, with the gates summed.
+Measurement sum_gates(const Study& study, Plan plan);
+
 /// Asks whether the plan's model can explain the counts. Where it cannot and the cause is plain, the plan is
 /// mended. Its findings say what was done, and where the fit stays bad. Throws an `AttenuationError` for a CT
 /// or mu map that cannot be this patient's.

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "recon/check/by_angle.hpp"
 #include "recon/check/model_check.hpp"
@@ -112,7 +111,7 @@ void judge_fit(ModelCheck& check) {
   // Attenuation that is not modelled makes opposite views differ, by up to 2.5 times as much as is bad
   // otherwise.
   const double leeway = plan.attenuation ? 1 : 2.5;
-  constexpr double bad_error = 0.25;
+  constexpr double bad_error = 0.25;  // About twice `bad_misfit`, for a single part.
   const Part worst = find_worst_part(check);
   std::string where = describe_axial_move(check);
   const bool good = trial.misfit < leeway * bad_misfit && worst.error() < leeway * bad_error && where.empty();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "recon/check/trial.hpp"
+#include "recon/core/sequences.hpp"
 
 namespace photopeak {
 
@@ -14,9 +15,7 @@ struct ModelCheck {
 
   /// Marks the views of one head.
   [[nodiscard]] std::vector<bool> views_of(int head) const {
-    std::vector<bool> members;
-    for (const View& view : trials.views()) members.push_back(view.head == head);
-    return members;
+    return mapped(trials.views(), [&](const View& view) { return view.head == head; });
   }
 };
 

@@ -3,6 +3,7 @@
 
 #include "recon/check/by_angle.hpp"
 #include "recon/check/model_check.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/prepare/describe.hpp"
 
 namespace photopeak {
@@ -106,10 +107,7 @@ bool mend_heads(ModelCheck& check, double least) {
     const int head = check.trials.views()[residual.view].head;
     if (std::ranges::count(heads, head) == 0) heads.push_back(head);
   }
-  std::vector<std::vector<bool>> groups;
-  groups.reserve(heads.size());
-  for (const int head : heads) groups.push_back(check.views_of(head));
-  const auto gains = balance(groups, least, check);
+  const auto gains = balance(mapped(heads, [&](int head) { return check.views_of(head); }), least, check);
   if (!gains) return false;
   const int best = heads[std::ranges::max_element(*gains) - gains->begin()];
   for (std::size_t i = 0; i < heads.size(); ++i) {

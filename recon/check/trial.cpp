@@ -5,6 +5,7 @@
 
 #include "recon/algorithms/noise/counts.hpp"
 #include "recon/algorithms/solver.hpp"
+#include "recon/core/sequences.hpp"
 
 namespace photopeak {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 // Smoothed by 0.6 of a coarse pixel, even a point source is something that coarse voxels can show.
 constexpr int most_columns = 32;
 constexpr double smoothing_pixels = 0.6;
-constexpr int updates = 32;
+constexpr int updates = 32;  // As many as the default of 4 iterations of 8 subsets.
 
 /// The variance of the counts over their mean, from some of the views.
 double find_dispersion(const Detector& detector, const Measurement& measurement) {
@@ -94,10 +95,7 @@ Tally Trial::tally_view(std::size_t view) const {
 }
 
 double Trial::warm_level() const {
-  std::vector<float> levels = modelled;
-  const auto nth = levels.begin() + std::ssize(levels) * 19 / 20;
-  std::ranges::nth_element(levels, nth);
-  return std::max<double>(*nth, 1);
+  return std::max<double>(quantile(modelled, 0.95), 1);
 }
 
 bool Trial::beats(const Trial& other, double margin) const {

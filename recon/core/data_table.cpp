@@ -1,5 +1,6 @@
 #include "recon/core/data_table.hpp"
 
+#include "recon/core/sequences.hpp"
 #include "recon/core/words.hpp"
 
 namespace photopeak {
@@ -14,9 +15,7 @@ std::vector<std::string_view> DataRow::list(std::string_view column) const {
 }
 
 std::vector<double> DataRow::numbers(std::string_view column) const {
-  std::vector<double> values;
-  for (const std::string_view item : list(column)) values.push_back(to_number(item).value());
-  return values;
+  return mapped(list(column), [](std::string_view item) { return to_number(item).value(); });
 }
 
 std::vector<DataRow> read_data_table(std::string_view csv) {

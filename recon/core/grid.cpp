@@ -19,9 +19,7 @@ Grid Grid::centred(std::array<int, 3> size, Vec3 spacing_mm, Vec3 centre_mm) {
 
 Vec3 Grid::position_mm(Vec3 voxel) const {
   Vec3 point = origin_mm;
-  for (int axis = 0; axis < 3; ++axis) {
-    for (int i = 0; i < 3; ++i) point[i] += voxel[axis] * spacing_mm[axis] * axes[axis][i];
-  }
+  for (int axis = 0; axis < 3; ++axis) point = moved(point, voxel[axis] * spacing_mm[axis], axes[axis]);
   return point;
 }
 

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
-#include <string_view>
 
 #include "recon/core/error.hpp"
 #include "recon/core/vec3.hpp"

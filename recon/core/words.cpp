@@ -1,6 +1,6 @@
 #include "recon/core/words.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <cctype>
 #include <charconv>
@@ -19,12 +19,7 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 }
 
 std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
-  std::string text;
-  for (const std::string& piece : pieces) {
-    if (&piece != pieces.data()) text += separator;
-    text += piece;
-  }
-  return text;
+  return fmt::format("{}", fmt::join(pieces, separator));
 }
 
 std::string squash(std::string_view text) {
@@ -48,6 +43,12 @@ std::optional<double> to_number(std::string_view text) {
 
 std::string count_of(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string without_controls(std::string_view text) {
+  std::string safe(text);
+  std::ranges::replace_if(safe, [](unsigned char byte) { return byte < ' ' || byte == 127; }, '?');
+  return safe;
 }
 
 }  // namespace photopeak

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,5 +22,21 @@ std::optional<double> to_number(std::string_view text);
 
 /// "1 view", "60 views".
 std::string count_of(std::size_t count, std::string_view noun);
+
+/// Headers and file names may hold line ends and terminal escapes. Each becomes a question mark.
+std::string without_controls(std::string_view text);
+
+/// What users call one value of an option.
+template <class Value>
+struct Word {
+  std::string_view text;
+  Value value;
+};
+
+/// `words` must have one for the value.
+template <class Words, class Value>
+std::string_view word_for(const Value& value, const Words& words) {
+  return std::ranges::find(words, value, &Words::value_type::value)->text;
+}
 
 }  // namespace photopeak

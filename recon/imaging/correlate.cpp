@@ -1,11 +1,10 @@
 #include "recon/imaging/correlate.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "recon/backend/backend.hpp"
 #include "recon/core/error.hpp"
-#include "recon/imaging/finite.hpp"
+#include "recon/core/validate.hpp"
 
 namespace photopeak {
 namespace {
@@ -44,8 +43,8 @@ std::vector<float> correlate(Backend& backend, const CorrelationShape& shape, st
       patterns.size() != shape.pairs * shape.pattern.pixels()) {
     throw Error("the images to correlate do not have the sizes that were given");
   }
-  require_finite(images, "the image");
-  require_finite(patterns, "the template");
+  check_finite(images, "values in the image");
+  check_finite(patterns, "values in the template");
   const Buffer<float> device_images = backend.upload(images), device_patterns = backend.upload(patterns);
   Buffer<float> maps = backend.uninitialised<float>(shape.pairs * shape.map.pixels());
   const std::unique_ptr<Correlator> correlator = make_imaging(backend)->correlator(shape, method);

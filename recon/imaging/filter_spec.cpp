@@ -2,41 +2,35 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <cmath>
 #include <string>
 #include <vector>
 
 #include "recon/core/error.hpp"
+#include "recon/core/words.hpp"
 
 namespace photopeak {
 namespace {
 
 /// In lower case, split at colons, commas and spaces.
 std::vector<std::string> words_of(std::string_view text) {
-  std::vector<std::string> words(1);
-  for (const unsigned char letter : text) {
-    if (letter != ':' && letter != ',' && std::isspace(letter) == 0) {
-      words.back() += static_cast<char>(std::tolower(letter));
-    } else if (!words.back().empty()) {
-      words.emplace_back();
-    }
-  }
-  if (words.size() > 1 && words.back().empty()) words.pop_back();
-  return words;
+  std::string lower(text);
+  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::vector<std::string_view> pieces = split(lower, ":, \t\r\n");
+  std::vector<std::string> words(pieces.begin(), pieces.end());
+  std::erase(words, "");
+  return words.empty() ? std::vector<std::string>(1) : words;
 }
 
 /// The `count` numbers after the filter's name.
 std::vector<double> numbers_of(std::string_view text, std::size_t count, std::string_view form) {
   const std::vector<std::string> words = words_of(text);
-  std::vector<double> numbers(count);
-  bool good = words.size() == count + 1;
-  for (std::size_t i = 0; good && i < count; ++i) {
-    const std::string& word = words[i + 1];
-    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), numbers[i]);
-    good = error == std::errc{} && end == word.data() + word.size() && std::isfinite(numbers[i]);
+  std::vector<double> numbers;
+  for (const std::string& word : words) {
+    if (const std::optional<double> number = to_number(word)) numbers.push_back(*number);
   }
-  if (!good) throw UsageError("the filter '{}' should be written as {}", text, form);
+  if (words.size() != count + 1 || numbers.size() != count)
+    throw UsageError("the filter '{}' should be written as {}", text, form);
   return numbers;
 }
 

@@ -1,11 +1,13 @@
 #include "recon/imaging/filters.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
 #include "recon/backend/backend.hpp"
-#include "recon/imaging/finite.hpp"
+#include "recon/core/validate.hpp"
 #include "recon/imaging/imaging.hpp"
+#include "recon/physics/taps.hpp"
 
 namespace photopeak {
 namespace {
@@ -53,7 +55,7 @@ Raster<std::int16_t> sobel(Backend& backend, const Bytes& image, Gradient gradie
 
 void post_filter(Backend& backend, Image& image, const PostFilter& filter) {
   if (image.values.empty()) return;
-  require_finite(image.values, "the image");
+  check_finite(image.values, "values in the image");
   const std::size_t voxels = image.grid.voxels();
   Buffer<float> source = backend.uninitialised<float>(voxels), result = backend.uninitialised<float>(voxels);
   for (int frame = 0; frame < image.frames; ++frame) {
@@ -66,6 +68,13 @@ void post_filter(Backend& backend, Image& image, const PostFilter& filter) {
         filter);
     backend.copy_to_host(result.data(), volume, result.bytes());
   }
+}
+
+std::vector<float> gaussian_taps(double sigma_voxels, int size) {
+  // A Gaussian twice as wide as a mirrored line has already made it uniform.
+  const double sigma = std::min(sigma_voxels, 2.0 * size);
+  const int radius = size > 1 ? static_cast<int>(std::lround(4 * sigma)) : 0;
+  return FloatTaps::sampled_gaussian(0, sigma, {-radius, radius + 1}).normalised().weights;
 }
 
 }  // namespace photopeak

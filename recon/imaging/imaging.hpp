@@ -49,6 +49,8 @@ class Imaging {
   /// See `kernels_for`.
   static std::unique_ptr<Imaging> on(cpu::ThreadPool& pool);
   static std::unique_ptr<Imaging> on(const gpu::Stream& stream);
+  /// Each kernel as its definition reads, sharing no shortcut with the other back ends.
+  static std::unique_ptr<Imaging> reference();
   virtual ~Imaging() = default;
 
   /// These two replicate the edges, and agree bit for bit on all back ends.

@@ -1,11 +1,11 @@
-#include "recon/imaging/reference.hpp"
+#include "recon/imaging/imaging.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <numeric>
 
-namespace photopeak::reference {
+namespace photopeak {
 namespace {
 
 int replicated(SourceBytes source, int x, int y) {
@@ -162,8 +162,8 @@ class ReferenceImaging final : public Imaging {
 
 }  // namespace
 
-std::unique_ptr<Imaging> make_imaging() {
+std::unique_ptr<Imaging> Imaging::reference() {
   return std::make_unique<ReferenceImaging>();
 }
 
-}  // namespace photopeak::reference
+}  // namespace photopeak

@@ -27,13 +27,8 @@ Shifts find_shifts(Backend& backend, const PlannedStudy& planned, Findings& find
   std::vector<int> stops;
   for (const Scan& bed : study.scans)
     std::ranges::transform(bed.views, std::back_inserter(stops), &View::stop);
-  std::vector<Measurement> all_gates;
-  if (plan.frames > 1) {
-    Plan summing = plan;
-    summing.frames = 1;
-    all_gates = make_measurements(study, summing);
-  }
-  const Measurement& measurement = plan.frames > 1 ? all_gates.front() : planned.problem.measurements.front();
+  const Measurement all_gates = plan.frames > 1 ? sum_gates(study, plan) : Measurement();
+  const Measurement& measurement = plan.frames > 1 ? all_gates : planned.problem.measurements.front();
   MotionEstimate estimate = estimate_motion(backend, *model, measurement, stops, stop);
   // A hot source that leaves the detector at its side draws the match after it.
   const bool lateral =

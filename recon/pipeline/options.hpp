@@ -9,7 +9,7 @@
 #include "recon/algorithms/method.hpp"
 #include "recon/algorithms/regions/region.hpp"
 #include "recon/core/shift.hpp"
-#include "recon/core/word.hpp"
+#include "recon/core/words.hpp"
 #include "recon/imaging/filter_spec.hpp"
 #include "recon/physics/ramp.hpp"
 #include "recon/prepare/quantify.hpp"

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <limits>
 
-#include "recon/core/error.hpp"
 #include "recon/physics/materials.hpp"
 #include "recon/prepare/resample.hpp"
 

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "recon/core/sequences.hpp"
+#include "recon/core/vec3.hpp"
 #include "recon/prepare/windows.hpp"
 
 namespace photopeak {
@@ -69,14 +70,11 @@ const Scan& highest_bed(std::span<const Scan> scans) {
 }
 
 double counted_share(const Scan& scan) {
-  return scan.gate_shares.empty() ? 1
-                                  : std::accumulate(scan.gate_shares.begin(), scan.gate_shares.end(), 0.0);
+  return scan.gate_shares.empty() ? 1 : sum_of(scan.gate_shares);
 }
 
 double arc_deg(std::span<const View> views) {
-  std::vector<double> angles;
-  angles.reserve(views.size());
-  for (const View& view : views) angles.push_back(view.angle_deg - 360 * std::floor(view.angle_deg / 360));
+  auto angles = mapped(views, [](const View& view) { return within_turn(view.angle_deg); });
   std::ranges::sort(angles);
   std::vector<double> gaps{angles.front() + 360 - angles.back()};
   for (std::size_t i = 1; i < angles.size(); ++i) gaps.push_back(angles[i] - angles[i - 1]);

@@ -1,8 +1,7 @@
 #include "recon/prepare/custom.hpp"
 
-#include <numeric>
-
 #include "recon/core/error.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/core/words.hpp"
 #include "recon/prepare/attenuation.hpp"
 #include "recon/prepare/describe.hpp"
@@ -19,10 +18,6 @@ void refuse_model_options(const PlanOptions& options) {
   refuse(options.collimator.has_value(), Option::collimator);
   refuse(!options.windows.energies_kev.empty(), Option::window);
   refuse(options.windows.number.value_or(1) != 1, Option::window_number);
-}
-
-double total(std::span<const float> values) {
-  return std::accumulate(values.begin(), values.end(), 0.0);
 }
 
 void describe_system(const Scan& scan, Plan& plan) {
@@ -53,7 +48,7 @@ Plan make_custom_plan(const Study& study, const PlanOptions& options, PlanFor pu
   Plan plan{
       .findings = study.findings,
       .peaks = std::vector<Photopeak>(1),
-      .window_counts = {total(scan.counts)},
+      .window_counts = {sum_of(scan.counts)},
       .scatter = options.model_scatter && !scan.scatter.empty() ? ScatterSource::stored : ScatterSource::none,
       .attenuation = !study.mu_maps.empty() || !study.cts.empty(),
       .geometry = tables != nullptr ? Geometry(*tables) : Geometry(std::get<MatrixModel>(scan.system)),
@@ -62,7 +57,7 @@ Plan make_custom_plan(const Study& study, const PlanOptions& options, PlanFor pu
                  .live = std::vector(grid.size[2], true),
                  .active_z_mm = {grid.origin_mm[2], grid.position_mm({0, 0, grid.size[2] - 1.0})[2]}}};
   describe_system(scan, plan);
-  if (purpose == PlanFor::reconstruction) describe_scatter(scan, plan, total(scan.scatter), plan.findings);
+  if (purpose == PlanFor::reconstruction) describe_scatter(scan, plan, sum_of(scan.scatter), plan.findings);
   plan.findings.found(Topic::grid, "{}", describe(grid));
   if (plan.attenuation) {
     Findings about_correction;  // Which a guide does not make.

@@ -1,7 +1,6 @@
 #include "recon/prepare/describe.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "recon/core/words.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <numeric>
+#include "recon/core/sequences.hpp"
 #include "recon/prepare/view_sums.hpp"
 
 namespace photopeak {
@@ -15,20 +15,12 @@ constexpr double stray_share = 0.02;
 /// The length inside a rim over which its full level is taken: five pixels of a clinical matrix.
 constexpr double plateau_mm = 22;
 
-double sum(std::span<const double> values) {
-  return std::accumulate(values.begin(), values.end(), 0.0);
-}
-
-double mean(std::span<const double> values) {
-  return sum(values) / static_cast<double>(values.size());
-}
-
 /// Whether the lines before `end` hold only strays: all together, and the nearest few too. Where the matrix
 /// ends within the rim, its first line has to do.
 bool is_silent_before(std::span<const double> profile, int end, double level, double first_share) {
   if (end <= 0) return profile.front() <= first_share * level;
   const std::span outside = profile.first(end);
-  return std::max(mean(outside), mean(outside.last(std::min(end, 3)))) <=
+  return std::max(average(outside), average(outside.last(std::min(end, 3)))) <=
          (end < 3 ? 3 : 1) * stray_share * level;
 }
 
@@ -101,7 +93,7 @@ void LineProfile::reverse() {
 }
 
 int LineProfile::count_lit() const {
-  const double least = stray_share / 4 * mean(levelled);
+  const double least = stray_share / 4 * average(levelled);
   const auto lit = [&](double level) { return level > least; };
   const auto first = std::ranges::find_if(levelled, lit);
   const auto end = std::find_if(levelled.rbegin(), levelled.rend(), lit).base();
@@ -117,13 +109,13 @@ std::optional<Edge> find_edge(const LineProfile& profile, double first_share) {
   const int inset = (fade + 1) / 2;
   const int length = std::max(3, in_lines(plateau_mm));
   const auto plateau_after = [&](int line) { return levels.subspan(line + inset, length); };
-  const auto is_past_half = [&](int line) { return levels[line] >= mean(plateau_after(line)) / 2; };
+  const auto is_past_half = [&](int line) { return levels[line] >= average(plateau_after(line)) / 2; };
   // From the inside out, since strays may have an edge of their own.
   for (int half = profile.lines() - inset - length; half >= 1; --half) {
     if (!is_past_half(half) || is_past_half(half - 1)) continue;
     const std::span plateau = plateau_after(half);
-    const double level = mean(plateau);
-    const double noise = std::sqrt(mean(std::span(profile.variance).subspan(half + inset, length)));
+    const double level = average(plateau);
+    const double noise = std::sqrt(average(std::span(profile.variance).subspan(half + inset, length)));
     if (length * level * level < 3 * fewest_counts * noise * noise) continue;
     if (!is_silent_before(levels, half - fade, level, first_share)) continue;
 

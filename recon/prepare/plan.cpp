@@ -1,7 +1,6 @@
 #include "recon/prepare/plan.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "recon/core/error.hpp"
 #include "recon/prepare/attenuation.hpp"

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <optional>
 #include <span>
 
+#include "recon/core/interpolate.hpp"
 #include "recon/core/parallel.hpp"
+#include "recon/core/vec3.hpp"
 #include "recon/physics/taps.hpp"
 
 namespace photopeak {
@@ -40,12 +41,8 @@ struct VoxelMap {
   std::array<Vec3, 3> steps{};
 
   VoxelMap(const Grid& source, const Grid& target) : origin(source.voxel_at(target.origin_mm)) {
-    for (int axis = 0; axis < 3; ++axis) {
-      Vec3 unit{};
-      unit[axis] = 1;
-      const Vec3 next = source.voxel_at(target.position_mm(unit));
-      for (int i = 0; i < 3; ++i) steps[axis][i] = next[i] - origin[i];
-    }
+    for (int axis = 0; axis < 3; ++axis)
+      steps[axis] = in_voxels(source, moved({}, target.spacing_mm[axis], target.axes[axis]));
   }
 
   /// The target axis that each source axis follows, unless the grids are oblique to each other.
@@ -119,37 +116,14 @@ Image resample_aligned(const Image& source, const Grid& target, const VoxelMap& 
   return result;
 }
 
-/// Trilinear, with 0 beyond the voxels' faces except along `endless_axis`.
-float interpolate(const Image& image, Vec3 voxel, int endless_axis) {
-  std::array<std::array<int, 2>, 3> at{};
-  std::array<float, 3> t{};
-  for (int axis = 0; axis < 3; ++axis) {
-    const int last = image.grid.size[axis] - 1;
-    if (axis != endless_axis && (voxel[axis] < -0.5 || voxel[axis] > last + 0.5)) return 0;
-    const double inside = std::clamp<double>(voxel[axis], 0, last);
-    at[axis] = {static_cast<int>(inside), std::min(static_cast<int>(inside) + 1, last)};
-    t[axis] = static_cast<float>(inside - at[axis][0]);
-  }
-  const auto mix = [](float a, float b, float share) { return (1 - share) * a + share * b; };
-  const auto row = [&](int y, int z) {
-    return mix(image.at(at[0][0], y, z), image.at(at[0][1], y, z), t[0]);
-  };
-  const auto plane = [&](int z) { return mix(row(at[1][0], z), row(at[1][1], z), t[1]); };
-  return mix(plane(at[2][0]), plane(at[2][1]), t[2]);
-}
-
 /// Averages samples that lie at most two source voxels apart, which is as far as each one reaches.
 Image resample_oblique(const Image& source, const Grid& target, const VoxelMap& map, int endless_axis) {
   std::vector<Vec3> offsets{map.origin};
   for (const Vec3& step : map.steps) {
-    const int samples =
-        static_cast<int>(std::clamp(std::ceil(std::hypot(step[0], step[1], step[2]) / 1.5), 1.0, 8.0));
+    const int samples = static_cast<int>(std::clamp(std::ceil(distance_mm(step) / 1.5), 1.0, 8.0));
     std::vector<Vec3> spread;
     for (const Vec3& offset : offsets) {
-      for (int i = 0; i < samples; ++i) {
-        const double t = (i + 0.5) / samples - 0.5;
-        spread.push_back({offset[0] + t * step[0], offset[1] + t * step[1], offset[2] + t * step[2]});
-      }
+      for (int i = 0; i < samples; ++i) spread.push_back(moved(offset, (i + 0.5) / samples - 0.5, step));
     }
     offsets = std::move(spread);
   }
@@ -161,7 +135,9 @@ Image resample_oblique(const Image& source, const Grid& target, const VoxelMap& 
         for (Vec3 voxel : offsets) {
           for (int i = 0; i < 3; ++i)
             voxel[i] += x * map.steps[0][i] + y * map.steps[1][i] + z * map.steps[2][i];
-          sum += interpolate(source, voxel, endless_axis);
+          if (endless_axis >= 0)
+            voxel[endless_axis] = std::clamp(voxel[endless_axis], 0.0, source.grid.size[endless_axis] - 1.0);
+          sum += interpolate(source.grid, source.values.data(), voxel, 0);
         }
         result.at(x, y, z) = sum / static_cast<float>(offsets.size());
       }
@@ -197,9 +173,7 @@ bool same_voxels(const Grid& a, const Grid& b) {
   const double z = a.size[2];
   return std::ranges::all_of(
       std::array<Vec3, 4>{{{0, 0, 0}, {x, 0, 0}, {0, y, 0}, {0, 0, z}}}, [&](const Vec3& corner) {
-        const Vec3 there = b.voxel_at(a.position_mm(corner));
-        return std::hypot(there[0] - corner[0], there[1] - corner[1], there[2] - corner[2]) <
-               negligible_voxels;
+        return distance_mm(b.voxel_at(a.position_mm(corner)), corner) < negligible_voxels;
       });
 }
 

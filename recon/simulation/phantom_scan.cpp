@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <random>
 
 #include "recon/algorithms/solver.hpp"
 #include "recon/core/error.hpp"
 #include "recon/core/parallel.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/physics/materials.hpp"
 #include "recon/prepare/geometry.hpp"
 #include "recon/prepare/resample.hpp"
@@ -123,8 +123,7 @@ Scan simulate(Backend& backend, const Phantom& phantom, const Simulation& simula
   scale(fine.density.values, attenuation_per_cm(Material::water, energy_kev));
   scan.counts = project_and_bin(backend, scan, fine, stop);
 
-  const double gain = simulation.counts * (1 - simulation.scatter_fraction) /
-                      std::accumulate(scan.counts.begin(), scan.counts.end(), 0.0);
+  const double gain = simulation.counts * (1 - simulation.scatter_fraction) / sum_of(scan.counts);
   if (!std::isfinite(gain)) throw UsageError("the detector's rows miss the phantom");
   scale(scan.counts, gain);
   add_scatter_and_noise(scan, simulation);

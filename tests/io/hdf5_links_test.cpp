@@ -1,7 +1,7 @@
 #include <hdf5.h>
 
 #include "io/hdf5/file.hpp"
-#include "io/needed_files.hpp"
+#include "io/survey.hpp"
 #include "tests/io/samples.hpp"
 
 namespace photopeak::test {

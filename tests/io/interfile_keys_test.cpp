@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/needed_files.hpp"
+#include "io/survey.hpp"
 #include "tests/io/camera.hpp"
 #include "tests/io/interfile_fixture.hpp"
 

@@ -1,11 +1,12 @@
 #include <cmath>
 #include <cstring>
 
-#include "io/needed_files.hpp"
 #include "io/output.hpp"
 #include "io/support/gzip.hpp"
 #include "io/support/pixels.hpp"
+#include "io/survey.hpp"
 #include "tests/io/samples.hpp"
+#include "tests/support/refusal.hpp"
 
 namespace photopeak::test {
 namespace {
@@ -141,6 +142,16 @@ TEST_F(VolumeFormats, MetaImageDataAreWholeOrRefused) {
   expect_only_whole("", "a.mhd", header("CompressedData = True\n", "LOCAL") + packed);
   io::write_text(folder / "s2.raw", plain.substr(4));
   expect_only_whole(header("", "LIST\ns1.raw\ns2.raw"), "s1.raw", plain.substr(0, 4));
+}
+
+TEST_F(VolumeFormats, APatternOfDataFilesIsOneShortNumber) {
+  io::write_text(folder / "a.nhdr",
+                 "NRRD0004\ntype: uint8\ndimension: 3\nsizes: 2 2 2\nencoding: raw\ndata file: "
+                 "s%999999999d.raw 1 2 1\n");
+  EXPECT_REFUSED(io::read_image(folder / "a.nhdr"), "no pattern");
+  io::write_text(folder / "a.mhd",
+                 "NDims = 2\nDimSize = 2 2\nElementType = MET_UCHAR\nElementDataFile = %s\n");
+  EXPECT_REFUSED(io::read_image(folder / "a.mhd"), "no pattern");
 }
 
 TEST_F(VolumeFormats, ADetachedHeaderNeedsItsData) {

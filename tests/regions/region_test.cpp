@@ -147,8 +147,9 @@ TEST(Regions, AThresholdKeepsTheVoxelsThatReachIt) {
   const RegionStatistics found = measure({grid, {part}}, image.values)[0];
   EXPECT_EQ(found.volume_ml, 300);
   EXPECT_EQ(found.mean, 35);
-  EXPECT_EQ(to_image(part, grid).at(7, 1, 2), 1);
-  EXPECT_EQ(to_image(part, grid).at(6, 1, 2), 0);
+  const Region::Run& row = part.runs[21];  // At y = 1 and z = 2.
+  EXPECT_EQ(row.x, 7);
+  EXPECT_EQ(row.share, 1);
 }
 
 TEST(Regions, ThoseThatLeaveTheGridOrItsMeasuredSlicesSayHowMuchIsLeft) {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "recon/algorithms/regression.hpp"
+#include "recon/core/sequences.hpp"
 
 namespace photopeak {
 namespace {
@@ -93,10 +94,8 @@ double scatter_of(std::span<const Sighting> sightings) {
       steps.push_back(std::abs(stops[stop][head].value_mm - stops[stop - 1][head].value_mm));
   }
   if (steps.empty()) return 0;
-  const auto middle = steps.begin() + std::ssize(steps) / 2;
-  std::ranges::nth_element(steps, middle);
   constexpr double median_step = 0.954;  // Between two unit Gaussians.
-  return *middle / median_step;
+  return quantile(steps, 0.5) / median_step;
 }
 
 std::vector<double> fit_course(std::span<const Sighting> sightings, double noise_mm) {
@@ -105,14 +104,12 @@ std::vector<double> fit_course(std::span<const Sighting> sightings, double noise
   const std::vector<Stretch> course = cut_into_stretches(stops, noise_mm);
   const Terms start = resting_place(course, stops, noise_mm);
 
-  std::vector<double> seen_mm;
-  for (const Sighting& sighting : sightings) {
+  return mapped(sightings, [&](const Sighting& sighting) {
     const Stretch& stretch = *std::ranges::upper_bound(course, sighting.stop, {}, &Stretch::end);
     const Terms basis = basis_of(sighting, stretch.first, count);
-    seen_mm.push_back(basis[0] * (stretch.terms[0] - start[0]) + basis[1] * (stretch.terms[1] - start[1]) +
-                      basis[2] * stretch.terms[2] + basis[3] * stretch.terms[3]);
-  }
-  return seen_mm;
+    return basis[0] * (stretch.terms[0] - start[0]) + basis[1] * (stretch.terms[1] - start[1]) +
+           basis[2] * stretch.terms[2] + basis[3] * stretch.terms[3];
+  });
 }
 
 }  // namespace photopeak

@@ -1,11 +1,10 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 
 #include "recon/algorithms/motion/centre.hpp"
 #include "recon/core/error.hpp"
-#include "recon/imaging/correlation.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/physics/view_axes.hpp"
 
 namespace photopeak {
@@ -16,10 +15,8 @@ constexpr double spot_radius_mm = 35;
 
 int fullest_window(const Scan& scan) {
   std::vector<double> totals;
-  for (int window = 0; window < std::ssize(scan.windows); ++window) {
-    const std::span counts = scan.counts_of(window);
-    totals.push_back(std::accumulate(counts.begin(), counts.end(), 0.0));
-  }
+  for (int window = 0; window < std::ssize(scan.windows); ++window)
+    totals.push_back(sum_of(scan.counts_of(window)));
   return static_cast<int>(std::ranges::max_element(totals) - totals.begin());
 }
 
@@ -33,7 +30,7 @@ Shift find_spot(const Scan& scan, int window, std::size_t view) {
                  (static_cast<double>(row) - (detector.rows - 1) / 2.0) * detector.row_spacing_mm};
   };
   Shift centre = place(std::ranges::max_element(pixels) - pixels.begin());
-  const double all = std::accumulate(pixels.begin(), pixels.end(), 0.0);
+  const double all = sum_of(pixels);
   for (int pass = 0; pass < 3; ++pass) {
     Shift moment;
     double counts = 0;

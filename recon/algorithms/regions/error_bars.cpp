@@ -2,24 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+
+#include "recon/core/sequences.hpp"
 
 namespace photopeak {
-namespace {
-
-template <class T>
-double average(const std::vector<T>& values) {
-  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-}
-
-double sample_deviation(const std::vector<double>& values) {
-  const double mean = average(values);
-  double squares = 0;
-  for (const double value : values) squares += (value - mean) * (value - mean);
-  return std::sqrt(squares / static_cast<double>(values.size() - 1));
-}
-
-}  // namespace
 
 SpreadOfHighest::SpreadOfHighest(std::vector<float> measured) : measured_(std::move(measured)) {
   if (measured_.empty()) return;

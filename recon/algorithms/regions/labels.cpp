@@ -1,8 +1,8 @@
-#include "recon/algorithms/regions/labels.hpp"
 
 #include <algorithm>
 #include <cmath>
 
+#include "recon/algorithms/regions/region.hpp"
 #include "recon/algorithms/regions/solid.hpp"
 #include "recon/core/error.hpp"
 #include "recon/core/vec3.hpp"
@@ -114,8 +114,8 @@ std::map<float, Region> regions_by_label(const Grid& grid, const Image& labels) 
   const Vec3 origin = labels.grid.voxel_at(grid.origin_mm);
   std::array<std::vector<std::vector<Piece>>, 3> pieces;
   for (int axis = 0; axis < 3; ++axis) {
-    const Vec3 next = labels.grid.voxel_at(moved(grid.origin_mm, grid.spacing_mm[axis], grid.axes[axis]));
-    pieces[axis] = cut_axis(grid.size[axis], origin, moved(next, -1, origin));
+    const Vec3 step = in_voxels(labels.grid, moved({}, grid.spacing_mm[axis], grid.axes[axis]));
+    pieces[axis] = cut_axis(grid.size[axis], origin, step);
   }
 
   const VoxelBox box(grid, all.hull_mm(labels.grid));

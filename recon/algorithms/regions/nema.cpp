@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
 #include "recon/algorithms/regions/sphere_ring.hpp"
 #include "recon/core/error.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/core/vec3.hpp"
 
 namespace photopeak {
@@ -18,10 +18,6 @@ constexpr double clearance_mm = 15;  // Between a background circle and the wall
 constexpr double largest_radius_mm = nema_diameters_mm.back() / 2;
 constexpr double ranking_sigma_mm = 7;
 constexpr int directions = 72;
-
-double distance_mm(const Vec3& a, const Vec3& b) {
-  return std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
-}
 
 /// Over an axial circle on the slice nearest to its centre. A voxel that its rim cuts counts in part.
 double circle_mean(const Image& image, const Vec3& centre_mm, double diameter_mm) {
@@ -42,11 +38,6 @@ double circle_mean(const Image& image, const Vec3& centre_mm, double diameter_mm
   return sum / points;
 }
 
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
-
 /// Between the spheres and the wall.
 struct Surroundings {
   double level = 0;
@@ -56,9 +47,9 @@ struct Surroundings {
     std::vector<double> levels(directions);
     for (int i = 0; i < directions; ++i)
       levels[i] = level_at(image, ring.point(2 * pi * i / directions, 94), ranking_sigma_mm);
-    level = median(levels);
+    level = quantile(levels, 0.5);
     for (double& value : levels) value = std::abs(value - level);
-    noise = 1.48 * median(levels);
+    noise = 1.48 * quantile(levels, 0.5);
   }
 };
 
@@ -102,11 +93,7 @@ NemaBackground measure_background(const Image& image, std::span<const Vec3> plac
     for (const Vec3& place : places)
       means.push_back(circle_mean(image, moved(place, z_mm, {0, 0, 1}), diameter_mm));
   }
-  const auto count = static_cast<double>(means.size());
-  const double mean = std::accumulate(means.begin(), means.end(), 0.0) / count;
-  double squares = 0;
-  for (const double value : means) squares += (value - mean) * (value - mean);
-  return {mean, std::sqrt(squares / (count - 1))};
+  return {average(means), sample_deviation(means)};
 }
 
 }  // namespace

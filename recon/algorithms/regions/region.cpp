@@ -74,11 +74,4 @@ Region part_above(const Region& region, const Grid& grid, std::span<const float>
   return part;
 }
 
-Image to_image(const Region& region, const Grid& grid) {
-  Image image = Image::zeros(grid);
-  for (const Region::Run& run : region.runs)
-    std::fill_n(&image.at(run.x, run.y, run.z), run.length, run.share);
-  return image;
-}
-
 }  // namespace photopeak

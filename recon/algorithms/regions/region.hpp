@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -65,7 +66,7 @@ Regions outline_regions(const Grid& grid, std::span<const Outline> outlines);
 /// The part of `region` where `values`, which are [z][y][x] on `grid`, are at least `level`.
 Region part_above(const Region& region, const Grid& grid, std::span<const float> values, double level);
 
-/// Each voxel's share, for drawing.
-Image to_image(const Region& region, const Grid& grid);
+/// As `label_regions`, but by the label's value, and empty if `labels` holds only zeros.
+std::map<float, Region> regions_by_label(const Grid& grid, const Image& labels);
 
 }  // namespace photopeak

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "recon/core/vec3.hpp"
+
 namespace photopeak {
 namespace {
 
@@ -27,8 +29,7 @@ Region part_on(const Grid& grid, std::span<const Vec3> hull_mm, const Crossings&
   const int along_y = lines_per_voxel(box.length(1), 128);
   // The flat ends of a pile of contours make sampling along z the coarser of the two.
   const int along_z = lines_per_voxel(box.length(2), 512);
-  Vec3 step_mm = grid.axes[0];
-  for (double& component : step_mm) component *= grid.spacing_mm[0];
+  const Vec3 step_mm = moved({}, grid.spacing_mm[0], grid.axes[0]);
 
   std::vector<double> covered(box.length(0));
   std::vector<double> t;

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "recon/core/sequences.hpp"
 #include "recon/core/vec3.hpp"
 
 namespace photopeak {
@@ -104,12 +105,9 @@ SphereRing find_sphere_ring(const Image& image) {
   };
   const SphereRing around_brightest{brightest_near(image, brightest_block(image), sigma_mm)};
   std::vector<SphereRing> rings;
-  std::vector<double> scores;
-  for (int degrees = 0; degrees < 360; degrees += 5) {
-    const double angle = degrees * pi / 180;
-    rings.push_back({around_brightest.point(angle, -SphereRing::radius_mm), angle});
-    scores.push_back(brightness(rings.back()));
-  }
+  for (int degrees = 0; degrees < 360; degrees += 5)
+    rings.push_back({around_brightest.point(degrees * degree, -SphereRing::radius_mm), degrees * degree});
+  const std::vector<double> scores = mapped(rings, brightness);
   const SphereRing rough = rings[std::ranges::max_element(scores) - scores.begin()];
   const auto adjusted = [&](const std::array<double, 4>& mm) {
     return SphereRing{moved(rough.centre_mm, 1, {mm[0], mm[1], mm[2]}),

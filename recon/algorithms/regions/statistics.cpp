@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <numeric>
+
+#include "recon/core/sequences.hpp"
 
 namespace photopeak {
 namespace {
@@ -14,10 +15,7 @@ std::span<const float> values_of(const Region::Run& run, const Grid& grid, std::
 
 double total_of(const Region& region, const Grid& grid, std::span<const float> values) {
   double total = 0;
-  for (const Region::Run& run : region.runs) {
-    const auto line = values_of(run, grid, values);
-    total += run.share * std::accumulate(line.begin(), line.end(), 0.0);
-  }
+  for (const Region::Run& run : region.runs) total += run.share * sum_of(values_of(run, grid, values));
   return total;
 }
 

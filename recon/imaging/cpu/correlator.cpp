@@ -1,11 +1,10 @@
-#include "recon/imaging/cpu/correlator.hpp"
 
 #include <limits>
 #include <mutex>
 #include <optional>
-#include <vector>
 
 #include "recon/imaging/cpu/correlation_pair.hpp"
+#include "recon/imaging/cpu/filters.hpp"
 
 namespace photopeak::cpu {
 namespace {

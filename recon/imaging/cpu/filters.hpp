@@ -11,4 +11,7 @@ void gaussian_slice(const float* source, VolumeSize size, const GaussianTaps& ta
 void butterworth_volume(const Workers& workers, const float* source, const Butterworth& filter,
                         float* result);
 
+std::unique_ptr<Correlator> make_correlator(ThreadPool& pool, const CorrelationShape& shape,
+                                            CorrelationMethod method);
+
 }  // namespace photopeak::cpu

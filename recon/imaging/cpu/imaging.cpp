@@ -1,6 +1,5 @@
 #include "recon/imaging/imaging.hpp"
 
-#include "recon/imaging/cpu/correlator.hpp"
 #include "recon/imaging/cpu/filters.hpp"
 
 namespace photopeak::cpu {

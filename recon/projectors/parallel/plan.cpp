@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "recon/physics/view_axes.hpp"
-
 namespace photopeak::parallel {
 namespace {
 

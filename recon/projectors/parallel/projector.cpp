@@ -10,7 +10,6 @@
 #include "recon/core/cancel.hpp"
 #include "recon/physics/view_axes.hpp"
 #include "recon/projectors/parallel/batching.hpp"
-#include "recon/projectors/parallel/reference.hpp"
 #include "recon/projectors/parallel/spectral_blur.hpp"
 
 namespace photopeak::parallel {

@@ -12,4 +12,9 @@ ModelShape shape_of(const SpectModel& model, int lanes);
 /// same answer bit for bit.
 std::unique_ptr<Projector> make_projector(const SpectModel& model, const Projector::Setting& setting);
 
+namespace parallel {
+/// Blurs every sample with the response at its own distance, and shares no geometry with the fast kernels.
+std::unique_ptr<Projector> make_reference(const SpectModel& model, const Projector::Setting& setting);
+}  // namespace parallel
+
 }  // namespace photopeak

@@ -1,9 +1,9 @@
-#include "recon/projectors/parallel/reference.hpp"
 
 #include <cmath>
 #include <optional>
 
 #include "recon/physics/view_axes.hpp"
+#include "recon/projectors/parallel/projector.hpp"
 #include "recon/projectors/parallel/response_stack.hpp"
 #include "recon/projectors/reference_projector.hpp"
 
