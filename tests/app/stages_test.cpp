@@ -3,8 +3,10 @@
 
 #include "app/job/idle_settings.hpp"
 #include "app/job/reconstruction.hpp"
+#include "io/hdf5/file.hpp"
 #include "io/scan_file.hpp"
 #include "tests/app/program.hpp"
+#include "tests/io/camera.hpp"
 #include "tests/support/refusal.hpp"
 
 namespace photopeak::test {
@@ -27,7 +29,7 @@ Outcome outcome_of(auto& stages, Devices& devices, SetUpStage* set_up = nullptr)
   }
 }
 
-struct Change {
+struct Variation {
   std::string_view setting;
   std::vector<std::string> values;  ///< Besides its default.
 };
@@ -46,6 +48,11 @@ class Stages : public ProgramTest {
     std::string shifts = "view,lateral_mm,axial_mm\n";
     for (int view = 0; view < 16; ++view) shifts += fmt::format("{},0,{}\n", view, view / 8 * 9);
     write_file(folder / "shifts.csv", shifts);
+    Image labels = Image::zeros(scan.truth->grid);
+    labels.at(10, 12, 12) = 1;
+    io::write_image(folder / "labels.nii", labels, {});
+    scan.response = MeasuredResponse{{100}, 3, 1, 20, 20, {1, 2, 1}};
+    io::write_scan(folder / "stack.h5", scan);
     write_file(
         folder / "camera.toml",
         "cps-per-mbq = 90\nnuclide = 'Tc-99m'\nwindow-kev = [126.45, 154.55]\nscatter-corrected = true\n");
@@ -55,8 +62,8 @@ class Stages : public ProgramTest {
     usual.units = {.dose_mbq = 500, .weight_kg = 70};
   }
 
-  /// The settings that are left out only choose among files, or would make the test slow.
-  [[nodiscard]] std::vector<Change> changes() const {
+  /// Those that choose among files have tests of their own.
+  [[nodiscard]] std::vector<Variation> all_changes() const {
     return {{"scans", {folder / "2.h5"}},
             {"head-row", {"first", "last"}},
             {"axis-offset", {"6"}},
@@ -69,9 +76,11 @@ class Stages : public ProgramTest {
             {"scatter", {"none"}},
             {"scatter-sigma", {"20"}},
             {"window", {"140"}},
+            {"window-number", {"1"}},
             {"nuclide", {"I-123"}},
             {"collimator", {"none", "ge-megp"}},
             {"psf", {"3,0.03"}},
+            {"psf-stack", {folder / "stack.h5"}},
             {"dead-pixels", {"none"}},
             {"mend", {"none"}},
             {"gates", {"all"}},
@@ -100,20 +109,24 @@ class Stages : public ProgramTest {
             {"decay-to", {"injection"}},
             {"dose", {"300"}},
             {"weight", {"90"}},
+            {"regions", {folder / "labels.nii"}},
             {"sphere", {"-60,0,0,90"}},
             {"device", {"cpu"}},
             {"threads", {"1"}},
             {"memory", {"0.5"}}};
   }
 
+  /// Makes each change and takes it back, in a random order.
+  void expect_fresh_images(const std::vector<Variation>& changes);
+
   Job usual;
   Devices devices;
 };
 
-TEST_F(Stages, AnyChangesInAnyOrderGiveTheImageOfAFreshRun) {
+void Stages::expect_fresh_images(const std::vector<Variation>& changes) {
   std::vector<std::pair<std::string_view, std::vector<std::string>>> steps;
   const Settings defaults = settings_of(usual);
-  for (const auto& [setting, values] : changes()) {
+  for (const auto& [setting, values] : changes) {
     steps.emplace_back(setting, find_setting(defaults, setting)->texts());
     for (const std::string& value : values) steps.push_back({setting, {value}});
   }
@@ -146,6 +159,49 @@ TEST_F(Stages, AnyChangesInAnyOrderGiveTheImageOfAFreshRun) {
     ++images;
   }
   EXPECT_GT(images, steps.size() / 2);
+}
+
+TEST_F(Stages, AnyChangesInAnyOrderGiveTheImageOfAFreshRun) {
+  expect_fresh_images(all_changes());
+}
+
+TEST_F(Stages, PickingAnotherScanOrCtGivesTheImageOfAFreshRun) {
+  std::filesystem::create_directory(folder / "cts");
+  for (const int series : {1, 2}) {
+    for (const int z_mm : {-200, 0, 200}) {
+      save_ct_slice(
+          folder / fmt::format("cts/{}_{}.dcm", series, z_mm), 8,
+          std::vector<std::uint16_t>(64, 500 * series), {50, 50}, {-175, -175, 1.0 * z_mm},
+          [&](const Builder& out) { out.put(DCM_SeriesInstanceUID, fmt::format("1.2.{}", series)); });
+    }
+  }
+  usual.scans = {folder / "1.h5", folder / "2.h5"};
+  usual.ct = folder / "cts";
+  usual.accept_ct = true;
+  usual.pick_scan = usual.pick_ct = {1};
+  expect_fresh_images({{"pick-scan", {"2"}}, {"pick-ct", {"2"}}, {"iterations", {"1"}}});
+}
+
+TEST_F(Stages, AnotherInterfileConventionGivesTheImageOfAFreshRun) {
+  ok({"convert", "1.h5", "-o", "1.hs"});
+  usual.scans = {folder / "1.hs"};
+  expect_fresh_images({{"interfile-convention", {"standard", "simind"}}, {"head-row", {"first", "last"}}});
+}
+
+TEST_F(Stages, AnotherEntryOrCentreGivesTheImageOfAFreshRun) {
+  io::hdf5::Writer file(folder / "nexus.h5");
+  for (const std::string entry : {"a", "b"}) {
+    std::vector<double> frames(5 * 2 * 8, 1000);
+    for (std::size_t i = 2 * 8; i < frames.size(); ++i) frames[i] -= (entry == "a" ? 50 : 90) * (i % 7);
+    file.dataset(entry + "/instrument/detector/data", frames.data(), {5, 2, 8});
+    file.list(entry + "/instrument/detector/image_key", std::vector{1, 0, 0, 0, 0});
+    file.list(entry + "/sample/rotation_angle", std::vector{0, 0, 45, 90, 135});
+  }
+  file.close();
+  usual = {};
+  usual.scans = {folder / "nexus.h5"};
+  usual.entry = "a";
+  expect_fresh_images({{"entry", {"b"}}, {"centre", {"3", "4.5"}}, {"iterations", {"1"}}});
 }
 
 TEST_F(Stages, MotionIsRefusedForAScansOwnSystemEvenAfterItIsLoaded) {
