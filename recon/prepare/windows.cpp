@@ -7,19 +7,10 @@
 #include "recon/core/error.hpp"
 #include "recon/core/sequences.hpp"
 #include "recon/core/words.hpp"
+#include "recon/physics/scatter.hpp"
 
 namespace photopeak {
 namespace {
-
-/// The scatter under a photopeak is a trapezoid whose sides are the counts per keV in the windows next to it:
-///
-///     scatter = (lower / lower width + upper / upper width) x peak width / 2
-///
-/// This is one side window's weight. With no upper window the trapezoid is a triangle, which for equal widths
-/// is the dual-window method's k = 0.5.
-constexpr double side_window_weight(double peak_width_kev, double side_width_kev) {
-  return peak_width_kev / (2 * side_width_kev);
-}
 
 double width_kev(const EnergyRange& range) {
   return range.upper_kev - range.lower_kev;

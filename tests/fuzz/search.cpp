@@ -12,6 +12,7 @@
 #include <limits>
 
 #include "app/job/outputs.hpp"
+#include "app/report/json.hpp"
 #include "recon/core/error.hpp"
 #include "recon/core/words.hpp"
 #include "tests/support/files.hpp"
@@ -65,7 +66,7 @@ Verdict reconstruct(const Seed& seed) {
   for (const float value : result.image.values) {
     if (!std::isfinite(value) || (value < 0 && !is_signed)) return fault(fmt::format("a voxel is {}", value));
   }
-  return report_of(reconstruction).text().empty() ? fault("the report is empty") : reconstructed;
+  return json_text(report_of(reconstruction)).empty() ? fault("the report is empty") : reconstructed;
 }
 
 /// Any other exception ends the process.
