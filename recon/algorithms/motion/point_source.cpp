@@ -15,6 +15,7 @@ constexpr double spot_radius_mm = 35;
 
 int fullest_window(const Scan& scan) {
   std::vector<double> totals;
+  totals.reserve(scan.windows.size());
   for (int window = 0; window < std::ssize(scan.windows); ++window)
     totals.push_back(sum_of(scan.counts_of(window)));
   return static_cast<int>(std::ranges::max_element(totals) - totals.begin());
