@@ -3,7 +3,6 @@
 #include "io/output.hpp"
 #include "io/scan_file.hpp"
 #include "recon/core/cancel.hpp"
-#include "recon/core/parallel.hpp"
 
 namespace photopeak::cli {
 namespace {
@@ -23,7 +22,6 @@ class Simulate : public JobCommand {
   }
 
   int run(Context& context) override {
-    const auto limit = limit_threads(job_.device.threads);
     io::check_output(output_, io::OutputKind::scan, job_.force);
     const auto [scan, findings] = simulate_scan(request_, job_, context.devices, context.stop);
     throw_if_cancelled(context.stop);

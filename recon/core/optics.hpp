@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "recon/core/word.hpp"
+#include "recon/core/words.hpp"
 
 namespace photopeak {
 

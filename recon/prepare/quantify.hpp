@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "recon/core/word.hpp"
+#include "recon/core/words.hpp"
 #include "recon/prepare/plan.hpp"
 
 namespace photopeak {

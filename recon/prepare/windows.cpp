@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "recon/core/error.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/core/words.hpp"
 #include "recon/physics/scatter.hpp"
 
@@ -241,10 +242,9 @@ double Photopeak::energy_kev() const {
 }
 
 std::string describe(const EnergyWindow& window) {
-  std::vector<std::string> ranges;
-  ranges.reserve(window.ranges.size());
-  for (const EnergyRange& range : window.ranges)
-    ranges.push_back(fmt::format("{:.1f}-{:.1f}", range.lower_kev, range.upper_kev));
+  const auto ranges = mapped(window.ranges, [](const EnergyRange& range) {
+    return fmt::format("{:.1f}-{:.1f}", range.lower_kev, range.upper_kev);
+  });
   return ranges.empty() ? "energies not given" : join(ranges, " and ") + " keV";
 }
 
