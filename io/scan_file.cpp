@@ -111,6 +111,10 @@ Response read_response_stack(const fs::path& path) {
   });
 }
 
+void write_response_stack(const fs::path& path, const MeasuredResponse& stack) {
+  naming(path, [&] { hdf5::write_response_stack(path, stack); });
+}
+
 std::vector<std::string> write_scan(const fs::path& path, const Scan& scan) {
   return naming(path, [&] {
     const Format format = output_format(path, OutputKind::scan);

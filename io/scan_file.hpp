@@ -34,6 +34,7 @@ bool join_windows(Scan& scan, const Scan& other);
 
 /// Reads the stack of point responses in an HDF5 file's `/response`, laid out as in a scan.
 Response read_response_stack(const std::filesystem::path& path);
+void write_response_stack(const std::filesystem::path& path, const MeasuredResponse& stack);
 
 /// Writes `.h5`, or `.hs` with its `.s`. Refuses a scan whose geometry or counts Interfile cannot hold.
 /// Returns a sentence for each companion of the counts, such as a mu map, that the format leaves out.

@@ -20,7 +20,7 @@ photopeak_library(test_support support PUBLIC photopeak_projectors photopeak_ima
                   PRIVATE photopeak_reference photopeak_cpu photopeak_gpu)
 
 photopeak_test(algorithms photopeak_algorithms)
-photopeak_test(camera photopeak_prepare)
+photopeak_test(camera photopeak_simulation)
 photopeak_test(check photopeak_check photopeak_cpu)
 photopeak_test(core)
 photopeak_test(engine photopeak_algorithms hwy::hwy)

@@ -15,6 +15,7 @@ std::unique_ptr<Command> stats_command();
 std::unique_ptr<Command> correlate_command();
 std::unique_ptr<Command> filter_command();
 std::unique_ptr<Command> calibrate_command();
+std::unique_ptr<Command> response_command();
 std::unique_ptr<Command> batch_command();
 
 Commands make_commands() {
@@ -32,6 +33,7 @@ Commands make_commands() {
   commands.push_back(correlate_command());
   commands.push_back(filter_command());
   commands.push_back(calibrate_command());
+  commands.push_back(response_command());
   commands.push_back(batch_command());
   return commands;
 }

@@ -95,6 +95,7 @@ class Convert : public JobCommand {
     job_.collimator = "none";
     job_.psf.clear();
     job_.psf_stack.clear();
+    job_.model.windows.main_peak_alone = true;
     Reconstruction reconstruction(job_);
     const Study& study = *reconstruction.planned(context.stop).study;
     const Plan& plan = reconstruction.planned(context.stop).plan;

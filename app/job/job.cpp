@@ -85,7 +85,7 @@ void add_physics(Settings& table, Job& job) {
     {.name = "scatter-sigma", .field = &job.model.scatter_sigma_mm, .value = "MM",
      .help = "The Gaussian that smooths the side windows.", .least = 0, .most = 200},
     {.name = "window", .field = &job.model.windows.energies_kev, .value = "KEV[,KEV...]",
-     .help = "The photopeaks to reconstruct, jointly if several. By default the nuclide's main one.",
+     .help = "The photopeaks to reconstruct, jointly if several. By default the nuclide's usual ones.",
      .least = 20, .most = 1000, .choices = {"auto"}},
     {.name = "window-number", .field = &job.model.windows.number, .value = "N",
      .help = "The photopeak's window, from 1, for a file that gives no energies.", .least = 1, .most = 1e4},
@@ -273,7 +273,11 @@ std::string command_line(Job job) {
 void read_job(const std::string& path, Job& job) {
   Job changed = job;
   const bool first_version = stated_version(path) == 1;
-  if (first_version) changed.defaults_for = Unit::counts, changed.model.camera_model = CameraModel::geometric;
+  if (first_version) {
+    changed.defaults_for = Unit::counts;
+    changed.model.camera_model = CameraModel::geometric;
+    changed.model.windows.main_peak_alone = true;
+  }
   read_settings_file(path, settings_of(changed), job_file_version);
   if (first_version && changed.scatter == "auto") changed.scatter = "windows";
   job = std::move(changed);

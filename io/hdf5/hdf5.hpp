@@ -16,6 +16,7 @@ void describe(FileInfo& info);
 Scan read_scan(const fs::path& path);
 Response read_response(const Reader& file);
 void write_scan(const fs::path& path, const Scan& scan);
+void write_response_stack(const fs::path& path, const MeasuredResponse& stack);
 
 ImageFile read_result(const fs::path& path);
 void write_result(const fs::path& path, const Image& image, const ImageNotes& notes);

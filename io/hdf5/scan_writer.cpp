@@ -66,6 +66,15 @@ int version_for(const Scan& scan) {
 
 }  // namespace
 
+void write_response_stack(const fs::path& path, const MeasuredResponse& stack) {
+  AtomicFile output(path);
+  require_space(output.temporary(), bytes_of(stack.kernels).size());
+  Writer file(output.temporary());
+  write_response(file, stack);
+  file.close();
+  output.commit();
+}
+
 void write_scan(const fs::path& path, const Scan& scan) {
   if (scan.has_system()) return write_custom_scan(path, scan);
   const Detector& detector = scan.detector;

@@ -25,27 +25,18 @@ struct Bracket {
   }
 };
 
-void add(Detection& sum, const Detection& part, double factor) {
-  sum.core += factor * part.core;
-  for (std::size_t i = 0; i < sum.halos.size(); ++i) sum.halos[i] += factor * part.halos[i];
+/// Adds `part` to `sum`, with one factor for its core and another for its halos.
+void add(Detection& sum, const Detection& part, double core_factor, double halo_factor) {
+  sum.core += core_factor * part.core;
+  for (std::size_t i = 0; i < sum.halos.size(); ++i) sum.halos[i] += halo_factor * part.halos[i];
 }
 
-Detection mixed(const Detection& below, const Detection& above, double share) {
-  Detection sum;
-  add(sum, below, 1 - share);
-  add(sum, above, share);
-  return sum;
-}
-
-/// The same for halos that grow exponentially, as penetration does with the energy.
-Detection mixed_exponentially(const Detection& below, const Detection& above, double share) {
+/// Penetration grows exponentially with the energy. Mixing two halos with this share in place of `share` does
+/// too.
+double exponential_share(const Detection& below, const Detection& above, double share) {
   const auto total = [](const Detection& each) { return std::reduce(each.halos.begin(), each.halos.end()); };
-  Detection sum = mixed(below, above, share);
-  if (total(below) > 0 && total(above) > 0) {
-    const double factor = total(below) * std::pow(total(above) / total(below), share) / total(sum);
-    for (double& halo : sum.halos) halo *= factor;
-  }
-  return sum;
+  const double growth = total(below) > 0 ? total(above) / total(below) : 1;
+  return growth > 1.001 ? (std::pow(growth, share) - 1) / (growth - 1) : share;
 }
 
 /// A spread whose rings have become halos.
@@ -57,8 +48,10 @@ class FittedSpread {
   }
 
   [[nodiscard]] Detection at(const Bracket& distance) const {
-    const Detection& nearer = by_distance_[distance.below];
-    return {nearer.core, mixed(nearer, by_distance_[distance.above], distance.share).halos};
+    Detection sum;
+    add(sum, by_distance_[distance.below], 1, 1 - distance.share);
+    add(sum, by_distance_[distance.above], 0, distance.share);
+    return sum;
   }
 
  private:
@@ -117,12 +110,15 @@ Detection CameraResponse::at(double kev, int window, double distance_mm) const {
 
   const Bracket energy(energies_kev, kev);
   const Bracket distance(table_distances_mm, distance_mm);
-  Detection detection = mixed(partial[window][energy.below].at(distance),
-                              partial[window][energy.above].at(distance), energy.share);
-  add(detection,
-      mixed_exponentially(whole[energy.below].at(distance), whole[energy.above].at(distance), energy.share),
-      peak_share);
-  return detection;
+  const Detection whole_below = whole[energy.below].at(distance);
+  const Detection whole_above = whole[energy.above].at(distance);
+  const double halo_share = exponential_share(whole_below, whole_above, energy.share);
+  Detection sum;
+  add(sum, whole_below, peak_share * (1 - energy.share), peak_share * (1 - halo_share));
+  add(sum, whole_above, peak_share * energy.share, peak_share * halo_share);
+  add(sum, partial[window][energy.below].at(distance), 1 - energy.share, 1 - halo_share);
+  add(sum, partial[window][energy.above].at(distance), energy.share, halo_share);
+  return sum;
 }
 
 }  // namespace photopeak

@@ -44,7 +44,8 @@ const std::shared_ptr<const PlannedStudy>& Pipeline::planned(const std::stop_tok
   throw_if_cancelled(stop);
   check_own_system(*study, options);
   const Check check = corrects_motion(options) ? Check::after_motion : Check::now;
-  const PlanOptions model = following(options.model, options.calibration);
+  PlanOptions model = following(options.model, options.calibration);
+  if (options.method.algorithm == Algorithm::fbp) model.windows.main_peak_alone = true;
   return planned_.get({study, options.head_row, model, check}, [&](const auto&... arguments) {
     // Always on the CPU: it takes milliseconds, and every device then gets the same model.
     return plan_study(*cpu::make_backend(options.device.threads), arguments..., stop);

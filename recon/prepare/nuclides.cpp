@@ -8,6 +8,7 @@
 #include <numbers>
 
 #include "recon/core/data_table.hpp"
+#include "recon/core/error.hpp"
 #include "recon/core/words.hpp"
 
 namespace photopeak {
@@ -44,6 +45,7 @@ Nuclide to_nuclide(const DataRow& row) {
                   .code = {std::string(row.text("code")), std::string(row.text("scheme")),
                            fmt::format("^{}^{}", mass, element)},
                   .half_life_h = row.number("half_life_h"),
+                  .usual_peaks = static_cast<int>(row.number("usual_peaks")),
                   .bremsstrahlung = row.text("lines_kev").empty(),
                   .may_be_inferred = row.text("inferred") == "yes"};
   for (const std::string& word : {squash(row.text("symbol")), squash(element)}) {
@@ -118,6 +120,13 @@ std::shared_ptr<const Nuclide> find_nuclide(std::string_view text) {
   const auto is_element = [&](const auto& nuclide) { return squash(nuclide->element) == squash(text); };
   return std::ranges::count_if(nuclides(), is_element) == 1 ? *std::ranges::find_if(nuclides(), is_element)
                                                             : nullptr;
+}
+
+std::shared_ptr<const Nuclide> listed_nuclide(std::string_view text) {
+  if (auto listed = find_nuclide(text)) return listed;
+  std::vector<std::string> names;
+  for (const auto& nuclide : nuclides()) names.push_back(nuclide->name);
+  throw UsageError(Message{Option::nuclide, fmt::format(" {}: not one of ", text), join(names, ", ")});
 }
 
 std::shared_ptr<const Nuclide> unlisted_nuclide(std::string_view name, double half_life_h) {

@@ -29,8 +29,9 @@ struct Nuclide {
   std::vector<PhotonLine> lines;  ///< The usual photopeak comes first. Empty when there are none, or unknown.
   /// All its gamma rays and X-rays, and those of its daughters in equilibrium. Empty when unknown.
   std::vector<PhotonLine> emissions;
-  bool bremsstrahlung = false;    ///< Whether it is imaged by a continuous spectrum.
-  bool may_be_inferred = false;   ///< Whether a window on one of its lines is evidence for it.
+  int usual_peaks = 1;           ///< So many of the first `lines` are imaged together.
+  bool bremsstrahlung = false;   ///< Whether it is imaged by a continuous spectrum.
+  bool may_be_inferred = false;  ///< Whether a window on one of its lines is evidence for it.
 
   /// Whether `text` has one of its names or codes, perhaps among other words.
   [[nodiscard]] bool is_called(std::string_view text) const;
@@ -46,6 +47,9 @@ const std::vector<std::shared_ptr<const Nuclide>>& nuclides();
 
 /// Understands "Tc-99m", "99mTc MDP", "^99m^Technetium", DICOM's codes and the like. Null for any other text.
 std::shared_ptr<const Nuclide> find_nuclide(std::string_view text);
+
+/// The same for what a user typed. Throws a `UsageError` that lists them all.
+std::shared_ptr<const Nuclide> listed_nuclide(std::string_view text);
 
 /// One that only a header describes.
 std::shared_ptr<const Nuclide> unlisted_nuclide(std::string_view name, double half_life_h);

@@ -141,7 +141,10 @@ std::vector<RowCounts> inspect(const Study& study, const PlanOptions& options, P
     // Without counts, no window is preferred to another.
     const std::vector<double> weights =
         has_counts ? plan.window_counts : std::vector(first.windows.size(), 1.0);
-    WindowRoles roles = assign_windows(first, weights, options.windows, plan.findings);
+    WindowChoice choice = options.windows;
+    if (purpose == PlanFor::projection) choice.main_peak_alone = true;
+    choice.alike_in_side_windows = options.scatter == ScatterChoice::windows;
+    WindowRoles roles = assign_windows(first, weights, choice, plan.findings);
     plan.nuclide = roles.nuclide;
     plan.peaks = std::move(roles.peaks);
     plan.scatter = choose_estimate(first, options.scatter, plan.peaks);

@@ -103,11 +103,7 @@ std::shared_ptr<const Nuclide> choose_nuclide(const Scan& scan, std::span<const 
     findings.found(Topic::nuclide, "{}{}", listed->name, choice.nuclide.empty() ? "" : ", as given");
     return listed;
   }
-  if (!choice.nuclide.empty() && choice.nuclide != own_name) {
-    std::vector<std::string> names;
-    for (const auto& nuclide : nuclides()) names.push_back(nuclide->name);
-    throw UsageError(Message{Option::nuclide, " ", choice.nuclide, ": not one of ", join(names, ", ")});
-  }
+  if (!choice.nuclide.empty() && choice.nuclide != own_name) return listed_nuclide(choice.nuclide);
   if (auto inferred = nuclide_from_windows(scan, totals, findings)) return inferred;
   if (header.half_life_h > 0) {
     findings.found(Topic::nuclide, "{}, which is not in the table, with the scan's half-life of {:g} hours",
@@ -226,6 +222,37 @@ std::vector<SideWindow> side_windows(const Scan& scan, int window, const std::ve
   return sides;
 }
 
+/// A stored scatter estimate, and the images of a point source, belong to one window.
+bool wants_usual_peaks(const Scan& scan, const WindowChoice& choice) {
+  return choice.energies_kev.empty() && !choice.number && !choice.main_peak_alone && scan.scatter.empty() &&
+         !std::holds_alternative<MeasuredResponse>(scan.response);
+}
+
+/// Adds the windows of the nuclide's other usual photopeaks. It passes over one that shares photons with a
+/// window already chosen, and one that holds little but scatter.
+void add_usual_peaks(const Scan& scan, std::span<const double> totals, const Nuclide& nuclide,
+                     const WindowChoice& choice, const std::vector<bool>& is_peak, std::vector<int>& chosen) {
+  const auto is_apart = [&](const EnergyWindow& window) {
+    return std::ranges::none_of(chosen, [&](int other) {
+      return std::ranges::any_of(nuclide.lines, [&](const PhotonLine& line) {
+        return holds(window, line.energy_kev) && holds(scan.windows[other], line.energy_kev);
+      });
+    });
+  };
+  for (const PhotonLine& line : std::span(nuclide.lines).first(nuclide.usual_peaks)) {
+    const std::optional<int> found = fullest(scan, totals, [&](const EnergyWindow& window) {
+      return holds(window, line.energy_kev, peak_inset) && is_apart(window);
+    });
+    if (!found) continue;
+    const std::vector<SideWindow> sides = side_windows(scan, *found, is_peak);
+    if (choice.alike_in_side_windows && sides.empty() != side_windows(scan, chosen.front(), is_peak).empty())
+      continue;
+    double scatter = 0;
+    for (const SideWindow& side : sides) scatter += side.weight * totals[side.window];
+    if (scatter < 0.8 * totals[*found]) chosen.push_back(*found);
+  }
+}
+
 }  // namespace
 
 bool holds(const EnergyWindow& window, double kev, double inset) {
@@ -252,7 +279,7 @@ WindowRoles assign_windows(const Scan& scan, std::span<const double> totals, con
                            Findings& findings) {
   WindowRoles roles{.nuclide = choose_nuclide(scan, totals, choice, findings)};
   const Nuclide* nuclide = roles.nuclide.get();
-  const std::vector<int> chosen = choose_windows(scan, totals, choice, nuclide, findings);
+  std::vector<int> chosen = choose_windows(scan, totals, choice, nuclide, findings);
 
   std::vector<bool> is_peak;
   const bool continuous = nuclide != nullptr && nuclide->bremsstrahlung;
@@ -266,6 +293,8 @@ WindowRoles assign_windows(const Scan& scan, std::span<const double> totals, con
                      "bremsstrahlung has no photopeak, so a window is modelled at its mean energy and none "
                      "estimates scatter");
   }
+  if (nuclide != nullptr && nuclide->usual_peaks > 1 && wants_usual_peaks(scan, choice))
+    add_usual_peaks(scan, totals, *nuclide, choice, is_peak, chosen);
   for (const int window : chosen) is_peak[window] = true;
   for (const int window : chosen) {
     if (!(totals[window] > 0))

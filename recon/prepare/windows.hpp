@@ -34,8 +34,12 @@ struct Photopeak {
 
 struct WindowChoice {
   std::string nuclide;               ///< Overrides the header's.
-  std::vector<double> energies_kev;  ///< Empty for the main photopeak.
+  std::vector<double> energies_kev;  ///< Empty for the nuclide's usual photopeaks.
   std::optional<int> number;         ///< From 1, for files that give no energies.
+  bool main_peak_alone = false;      ///< Of the usual photopeaks, for a method that takes only one.
+  /// Whether a further usual photopeak must have side windows if the main one has, and none if it has none.
+  /// Where they are the only estimate of scatter, one attenuation model cannot serve both kinds.
+  bool alike_in_side_windows = false;
 
   bool operator==(const WindowChoice&) const = default;
 };

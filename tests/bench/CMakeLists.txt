@@ -1,5 +1,6 @@
 add_custom_target(benchmarks)
 add_subdirectory(engine)
+add_subdirectory(camera)
 add_subdirectory(imaging)
 add_subdirectory(algorithms)
 add_subdirectory(tables)

@@ -1,0 +1,3 @@
+add_executable(camera_bench camera_bench.cpp)
+target_link_libraries(camera_bench PRIVATE photopeak_prepare)
+add_dependencies(benchmarks camera_bench)
