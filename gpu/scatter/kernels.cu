@@ -48,6 +48,7 @@ __global__ void __launch_bounds__(block_threads) follow_photons(Transport transp
       const Collision collision = of_warp[__ffs(static_cast<int>(left)) - 1];
       const int angle = scoring.angle(collision, direction);
       for (int window = 0; window < scoring.windows; ++window) {
+        if (collision.level >= __ldg(scoring.counted_levels + window)) continue;
         const int score = scoring.whole(collision, __ldg(scoring.scores_of(collision, window) + angle));
         if (score != 0) atomicAdd(scoring.sums_of(collision.cell, window) + direction, score);
       }

@@ -32,7 +32,7 @@ std::vector<float> simulate_scatter_of(Backend& backend, const PlannedStudy& pla
   study.scene.decays_per_unit *= study.primary_share;
   study.scene.measured_slices = study.slices_level_with_rows(planned.problem.measurements.front().counts);
   const scatter::Wanted wanted{planned.plan.peaks.front().window, study.part};
-  const scatter::Sample sample{scatter::usual_photons(study.scene.cells.grid),
+  const scatter::Sample sample{scatter::usual_photons(study.scene),
                                static_cast<std::uint32_t>(seed)};
   return std::move(study.project(backend, image, {&wanted, 1}, sample, stop).front());
 }

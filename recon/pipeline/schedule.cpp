@@ -124,7 +124,9 @@ double count_voxel_views(const Plan& plan, const Schedule& schedule) {
   const double searches = (schedule.auto_beta() ? 4 : 0) + (schedule.auto_iterations ? 1 : 0);
   // A thin stack costs as much as 12 slices, since its geometry is shared among so few.
   const std::array<int, 3>& size = plan.layout.modelled.size;
-  return 1.0 * size[0] * size[1] * std::max(size[2], 12) * plan.view_count() * plan.peaks.size() *
+  // Simulating takes as long as about 20 passes of an ordinary scan, however many its voxels and views.
+  const double simulating = plan.scatter == ScatterSource::simulated ? 2e9 : 0;
+  return simulating + 1.0 * size[0] * size[1] * std::max(size[2], 12) * plan.view_count() * plan.peaks.size() *
          (set_up_passes + std::max(iterations, 0.5) * (searches + plan.frames * (1.0 + schedule.replicates)));
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include "recon/core/parallel.hpp"
@@ -21,8 +22,8 @@ EnergyLevels choose_levels(const Radiation& radiation, std::span<const Wanted> w
     for (const EnergyRange& range : radiation.windows[each.window].ranges)
       lowest_kev = std::min(lowest_kev, range.lower_kev);
   }
-  // That is three standard deviations of the energy's blur below a window at 60 keV, and more above.
-  lowest_kev = std::max(0.82 * lowest_kev, least_photon_kev);
+  // No camera's blur in energy lifts a photon from further below.
+  lowest_kev = std::max(0.7 * lowest_kev, least_photon_kev);
   const double shortest = electron_mass_kev / highest_kev;
   const double range = electron_mass_kev / lowest_kev - shortest;
   // A step of 0.02 is 0.8 keV at 140 keV, a seventh of that blur.
@@ -73,7 +74,7 @@ void tabulate_level(int level, const Body& body, std::span<const Curve> efficien
     tables.survival[i++] = static_cast<float>(1 - each.absorption_per_cm / each.total_per_cm());
 
   const double rayleigh_share = water.rayleigh_per_cm / (water.rayleigh_per_cm + water.compton_per_cm);
-  const std::array rayleigh = chances(kev, rayleigh_per_cm_sr, rayleigh_share);
+  std::array rayleigh = chances(kev, rayleigh_per_cm_sr, rayleigh_share);
   const std::array compton = chances(kev, compton_per_cm_sr, 1 - rayleigh_share);
 
   // The quantiles of Rayleigh's angles, followed by Compton's.
@@ -87,6 +88,12 @@ void tabulate_level(int level, const Body& body, std::span<const Curve> efficien
     }
     passed += chance;
   }
+
+  // Rayleigh's forward peak is narrower than the gap between two directions, and so would be scored seldom
+  // and hugely. It is levelled over half of that gap.
+  constexpr int levelled = static_cast<int>(angles * std::numbers::pi / (2 * directions));
+  const double forward = std::accumulate(rayleigh.begin(), rayleigh.begin() + levelled, 0.0);
+  for (int angle = 0; angle < levelled; ++angle) rayleigh[angle] = forward * (2 * angle + 1) / (levelled * levelled);
 
   float* score = &tables.scores[level * efficiencies.size() * angles];
   for (const Curve& counted : efficiencies) {
@@ -178,13 +185,18 @@ double efficiency(const Radiation& radiation, double kev, int window) {
 Interactions tabulate_interactions(const Radiation& radiation, std::span<const Wanted> wanted,
                                    const Body& body) {
   Interactions tables{.levels = choose_levels(radiation, wanted)};
-  const std::size_t levels = tables.levels.count;
   std::vector<Curve> efficiencies;
   for (const Wanted& each : wanted) {
     Curve& counted = efficiencies.emplace_back();
     for (int level = 0; level < tables.levels.count; ++level)
       counted.push_back(efficiency(radiation, tables.levels.kev(level), each.window));
+    const double least = 1e-3 * std::ranges::max(counted);
+    while (!counted.empty() && counted.back() <= least) counted.pop_back();
+    tables.counted_levels.push_back(static_cast<int>(counted.size()));
   }
+  tables.levels.count = std::max(std::ranges::max(tables.counted_levels), 1);
+  const std::size_t levels = tables.levels.count;
+  for (Curve& counted : efficiencies) counted.resize(levels);
   for (std::vector<float>* table : {&tables.free_path_mm, &tables.water_chance, &tables.bone_chance})
     table->resize(levels);
   tables.survival.resize(2 * levels);

@@ -26,6 +26,7 @@ struct Interactions {
   std::vector<float> free_path_mm, water_chance, bone_chance, survival, deflection;
   /// In units of `counts_per_decay`, so that every window's sums are of one size.
   std::vector<float> scores;
+  std::vector<int> counted_levels;
 
   /// The spectrum of the photons that leave collisions in a body of ordinary size, for each decay.
   std::vector<PhotonLine> scattered;

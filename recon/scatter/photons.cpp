@@ -52,6 +52,7 @@ PhotonRun::PhotonRun(Backend& backend, Kernels& kernels, const Grid& cells, cons
                  .deflection = keep(interactions.deflection)},
       scoring_{.windows = static_cast<int>(counts_per_decay_.size()),
                .scores = keep(interactions.scores),
+               .counted_levels = keep(interactions.counted_levels),
                .towards_x = keep(each_direction(&ViewAxes::sine)),
                .towards_y = keep(each_direction(&ViewAxes::cosine)),
                .place = keep(body.places),

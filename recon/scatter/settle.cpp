@@ -1,18 +1,20 @@
 #include "recon/scatter/settle.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numeric>
 
 #include "recon/algorithms/solver.hpp"
+#include "recon/physics/materials.hpp"
 #include "recon/physics/scatter.hpp"
 
 namespace photopeak::scatter {
 namespace {
 
-constexpr int simulations = 5;
 constexpr int updates_between = 8;
-/// The early simulations only steer the image, and have this fraction of the photons.
-constexpr int early_thinning = 16;
+/// The early simulations only steer the image, so their photons are fewer by these factors.
+constexpr std::array thinnings{32, 32, 16, 4};
 
 /// The photopeaks come first, and then their side windows if those are to supply what is missing.
 std::vector<Wanted> list_windows(std::span<const Photopeak> peaks, Wanted::Part part) {
@@ -51,13 +53,13 @@ class SimulatedTerm final : public AdditiveTerm {
       window_estimate_ = backend_.packed(scan.window_estimate, layout_);
   }
 
-  /// Simulations are made before these iterations, with seeds that follow this one.
-  void schedule(int every, Sample sample) { every_ = every, early_ = sample; }
+  /// An early simulation is made after `every` so many iterations.
+  void schedule(int every, Sample usual) { every_ = every, usual_ = usual; }
 
   void refresh(int iteration, const Buffer<float>& image, DeviceData& data,
                const std::stop_token& stop) override {
     if (iteration == 0 || iteration % every_ != 0) return;
-    simulate(image, {early_.photons, mixed(early_.seed + iteration)}, stop);
+    simulate(image, {usual_.photons / thinnings.at(iteration / every_ - 1), mixed(mixed(usual_.seed) + iteration)}, stop);
     Buffer<float>& additive = data.front().additive = additive_of(0);
     if (window_estimate_.data() != nullptr)
       run(op::Combine{.out = additive.data(), .u = additive.data(), .v = window_estimate_.data()});
@@ -81,8 +83,12 @@ class SimulatedTerm final : public AdditiveTerm {
     });
     if (!(primaries > 0)) return;
     scale_ = static_cast<float>(std::max(measured, 0.0) / std::max(modelled, 0.1 * primaries));
-    step_ = static_cast<float>(2 / (2 + scatter / primaries));
+    scatter_per_primary_ = scatter / primaries;
+    step_ = static_cast<float>(2 / (2 + scatter_per_primary_));
   }
+
+  /// The more there is, the more its noise matters.
+  [[nodiscard]] double scatter_per_primary() const { return scatter_per_primary_; }
 
   /// After `simulate`.
   Buffer<float> additive_of(std::size_t peak) {
@@ -154,7 +160,7 @@ class SimulatedTerm final : public AdditiveTerm {
   Layout layout_;
   ViewBlur smooth_;
   int every_ = 1;
-  Sample early_;
+  Sample usual_;
 
   std::vector<Buffer<float>> measured_;  ///< For each wanted window, as are the simulated counts.
   const std::vector<Buffer<float>>* simulated_ = nullptr;
@@ -163,17 +169,20 @@ class SimulatedTerm final : public AdditiveTerm {
   Buffer<float> source_;  ///< The damped image, before `scale_`.
   float scale_ = 1;
   float step_ = 1;
+  double scatter_per_primary_ = 0;
 };
 
 }  // namespace
 
-int usual_photons(const Grid& cells) {
-  constexpr double photons_per_mm = 7000;  // Two million for a bed of 300 mm.
-  const double length_mm = cells.size[2] * cells.spacing_mm[2];
-  // A small grid has little to resolve.
+int usual_photons(const Scene& scene) {
+  constexpr double photons_per_ml = 120;
+  const std::vector<float>& mu = scene.cells.mu_per_cm;
+  const double tissue_ml = std::reduce(mu.begin(), mu.end(), 0.0) * scene.cells.grid.voxel_ml() /
+                           attenuation_per_cm(Material::water, scene.mu_kev);
+  // A grid of few cells has little to resolve.
   constexpr double most_in_cell = 64;
-  return static_cast<int>(std::min(photons_per_mm * std::clamp(length_mm, 150.0, 2500.0),
-                                   std::max(most_in_cell * static_cast<double>(cells.voxels()), 2e5)));
+  const double most = std::clamp(most_in_cell * static_cast<double>(mu.size()), 2e5, 3e7);
+  return static_cast<int>(std::min(std::max(photons_per_ml * tissue_ml, 2e6), most));
 }
 
 Settled settle(Backend& backend, const Scene& scene, const Radiation& radiation,
@@ -187,11 +196,12 @@ Settled settle(Backend& backend, const Scene& scene, const Radiation& radiation,
   SimulatedTerm& term = *owned;
   solver.set_additive_term(std::move(owned));
 
-  const int photons = usual_photons(scene.cells.grid);
+  const Sample usual{usual_photons(scene), seed};
   const int every = divide_up(updates_between, subsets);
-  term.schedule(every, {photons / early_thinning, mixed(seed)});
-  for (int done = 0; done < simulations * every; ++done) solver.iterate(stop);
-  term.simulate(solver.device_image(), {photons, seed}, stop);
+  term.schedule(every, usual);
+  for (int done = 0; done < (std::ssize(thinnings) + 1) * every; ++done) solver.iterate(stop);
+  const double more = std::clamp(2 * term.scatter_per_primary(), 1.0, 3.0);
+  term.simulate(solver.device_image(), {static_cast<int>(more * usual.photons), seed}, stop);
   return std::move(term).finish();
 }
 

@@ -29,6 +29,6 @@ Settled settle(Backend& backend, const Scene& scene, const Radiation& radiation,
                std::uint32_t seed, const std::stop_token& stop);
 
 /// Enough photons that another seed moves the mean of an organ by less than 0.5%.
-int usual_photons(const Grid& cells);
+int usual_photons(const Scene& scene);
 
 }  // namespace photopeak::scatter

@@ -110,7 +110,8 @@ struct SumRays {
     const bool along_y = std::fabs(seen.cosine) > std::fabs(seen.sine);
     const float major = along_y ? seen.cosine : seen.sine;
     const float minor = along_y ? seen.sine : seen.cosine;
-    const float length = 1 / std::fabs(major);
+    const float over_major = 1 / major;
+    const float length = std::fabs(over_major);
 
     std::array<Values, depths> sums{};
     Values transmitted;
@@ -118,7 +119,7 @@ struct SumRays {
     for (int step = 0; step < width; ++step) {
       const int line = major > 0 ? width - 1 - step : step;
       const float along = static_cast<float>(line) - middle;
-      const float across = (along * minor + (along_y ? -offset : offset)) / major;
+      const float across = (along * minor + (along_y ? -offset : offset)) * over_major;
       if (!(across > -middle - 1 && across < middle + 1)) continue;
       const int before = static_cast<int>(across + middle + 1) - 1;
       const float beyond = across + middle - static_cast<float>(before);

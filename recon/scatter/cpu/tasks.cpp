@@ -98,12 +98,17 @@ void follow(const Transport& given, const Scoring& scoring, IndexRange photons, 
 
 void score(const Scoring& given, std::span<const Collision> collisions) {
   const Scoring scoring = given;
-  for (const Collision collision : collisions) {
+  constexpr std::size_t ahead = 6;
+  for (std::size_t i = 0; i < collisions.size(); ++i) {
+    const Collision collision = collisions[i];
+    const int* later = scoring.sums_of(collisions[std::min(i + ahead, collisions.size() - 1)].cell, 0);
+    for (int line = 0; line < scoring.windows * directions; line += widest_vector) __builtin_prefetch(later + line, 1);
     std::array<int, directions> angle;
 #pragma GCC ivdep
     for (int direction = 0; direction < directions; ++direction)
       angle[direction] = scoring.angle(collision, direction);
     for (int window = 0; window < scoring.windows; ++window) {
+      if (collision.level >= scoring.counted_levels[window]) continue;
       const float* scores = scoring.scores_of(collision, window);
       int* sums = scoring.sums_of(collision.cell, window);
 #pragma GCC ivdep
@@ -116,6 +121,13 @@ void score(const Scoring& given, std::span<const Collision> collisions) {
 // A function of its own, since a lambda inside std::visit would not take this target's instruction set.
 template <class Held>
 HWY_NOINLINE void run_held(const Held& step, const Layout& layout, int plane) {
+  run_plane(step, layout, plane);
+}
+
+/// A ray's geometry is worked out once for as many slices as the registers can hold.
+HWY_NOINLINE void run_held(const SumRays& step, const Layout& layout, int plane) {
+  if (layout.pitch % 48 == 0) return run_in_lanes<48>(step, layout, plane);
+  if (layout.pitch % 32 == 0) return run_in_lanes<32>(step, layout, plane);
   run_plane(step, layout, plane);
 }
 
