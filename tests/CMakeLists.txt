@@ -29,6 +29,7 @@ photopeak_test(motion photopeak_algorithms photopeak_phantoms)
 photopeak_test(prepare photopeak_prepare photopeak_phantoms)
 photopeak_test(regions photopeak_algorithms photopeak_phantoms)
 photopeak_test(render photopeak_render)
+photopeak_test(scatter photopeak_simulation)
 photopeak_test(tables photopeak_algorithms)
 
 # Without the support library, to show that `recon` stands alone.

@@ -1,10 +1,12 @@
 #include "app/job/forward.hpp"
 
+#include "app/job/cache_folder.hpp"
 #include "app/job/calibration_file.hpp"
 #include "app/job/choose.hpp"
 #include "app/job/naming_file.hpp"
 #include "recon/algorithms/solver.hpp"
 #include "recon/core/words.hpp"
+#include "recon/pipeline/scatter.hpp"
 #include "recon/simulation/projection.hpp"
 
 namespace photopeak {
@@ -40,13 +42,19 @@ Image read_activity(const std::string& path, const Job& job, const Study& study,
   return naming_file(path, [&] { return to_counts(image, units, plan.layout.modelled); });
 }
 
+void check_one_bed(const Job& job, const Study& study) {
+  if (study.scans.size() > 1)
+    throw Error("{}: it holds {} beds; choose one with --pick-scan", job.scans.front(), study.scans.size());
+}
+
 }  // namespace
 
 Projection project_like(const std::string& image_path, const Job& job, Inputs like, Devices& devices,
                         const std::stop_token& stop) {
   Study& study = like.study;
-  if (study.scans.size() > 1)
-    throw Error("{}: it holds {} beds; choose one with --pick-scan", job.scans.front(), study.scans.size());
+  check_one_bed(job, study);
+  if (job.scatter == "simulated")
+    throw UsageError("--scatter simulated: photopeak simulate --like does that");
   const Plan plan = naming_file(like.scan_files.front().string(), [&] {
     return make_plan(study, plan_options(job, study), PlanFor::projection);
   });
@@ -64,6 +72,41 @@ Projection project_like(const std::string& image_path, const Job& job, Inputs li
   findings.push_back(device_used);
   if (!job.names_scatter_file()) study.scans.front().scatter.clear();
   return {with_projections(std::move(study), plan, std::move(counts)), std::move(findings)};
+}
+
+Projection simulate_like(const std::string& name, io::ImageFile activity, const Job& job, const Inputs& like,
+                         ActivityScan options, Devices& devices, const std::stop_token& stop) {
+  const Study& study = like.study;
+  const Scan& scan = study.scans.front();
+  check_one_bed(job, study);
+  if (const std::string& units = activity.notes.units; !units.empty() && squash(units) != "bqml")
+    throw Error("{}: it is in {}, and a simulation needs Bq/mL", name, units);
+  if (activity.notes.decayed_to_injection)
+    throw Error("{}: it gives the activity at the injection, and a simulation needs that at the scan", name);
+  check_same_frame(activity.frame_of_reference, scan, name, "image");
+  const Image image = placed_at(std::move(activity), scan.centre_mm);
+
+  std::optional<Calibration> calibration;
+  if (!job.calibration.empty()) calibration = read_calibration(job.calibration);
+  options.hooks.cache_folder = cache_folder();
+  options.cps_per_mbq = calibration ? calibration->cps_per_mbq : job.units.cps_per_mbq;
+  Projection made;
+  const Plan plan = naming_file(like.scan_files.front().string(), [&] {
+    PlanOptions model = plan_options(job, study);
+    if (calibration && !model.camera_model) model.camera_model = calibration->camera_model;
+    Plan chosen = plan_activity_scan(study, model, image.grid);
+    check_timed(study, chosen);
+    made.findings = chosen.findings;
+    if (calibration) check_same_set_up(study, chosen, *calibration, made.findings);
+    return chosen;
+  });
+  devices.run(job.device, simulation_voxel_views, [&](const Device& device) {
+    made.scan = naming_file(name, [&] {
+      return scan_activity(*device.backend, study, plan, image, options, made.findings, stop);
+    });
+    made.findings.push_back(device.finding());
+  });
+  return made;
 }
 
 }  // namespace photopeak

@@ -4,6 +4,7 @@
 
 #include "app/job/devices.hpp"
 #include "app/job/inputs.hpp"
+#include "recon/simulation/activity_scan.hpp"
 
 namespace photopeak {
 
@@ -17,5 +18,10 @@ struct Projection {
 /// or SUV needs the job's calibration.
 Projection project_like(const std::string& image_path, const Job& job, Inputs like, Devices& devices,
                         const std::stop_token& stop = {});
+
+/// The scan that an image in Bq/mL would give in every window of `like`, by Monte Carlo. `name` is the
+/// image's, for messages. The job gives the sensitivity, if the camera's own is not to be taken.
+Projection simulate_like(const std::string& name, io::ImageFile activity, const Job& job, const Inputs& like,
+                         ActivityScan options, Devices& devices, const std::stop_token& stop = {});
 
 }  // namespace photopeak

@@ -9,6 +9,9 @@
 
 namespace photopeak {
 
+/// For `Devices::choose`: the work that takes a CPU as long as a simulation, whatever the voxels and views.
+inline constexpr double simulation_voxel_views = 2e9;
+
 /// The study with its simulated counts in the additive terms. Its plan must have `Plan::simulates`.
 PlannedStudy with_simulated_scatter(Backend& backend, const PlannedStudy& planned, int seed,
                                     const ResponseHooks& hooks, const std::stop_token& stop);

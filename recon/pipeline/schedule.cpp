@@ -7,6 +7,7 @@
 #include "recon/core/validate.hpp"
 #include "recon/core/words.hpp"
 #include "recon/pipeline/filter.hpp"
+#include "recon/pipeline/scatter.hpp"
 
 namespace photopeak {
 namespace {
@@ -124,10 +125,11 @@ double count_voxel_views(const Plan& plan, const Schedule& schedule) {
   const double searches = (schedule.auto_beta() ? 4 : 0) + (schedule.auto_iterations ? 1 : 0);
   // A thin stack costs as much as 12 slices, since its geometry is shared among so few.
   const std::array<int, 3>& size = plan.layout.modelled.size;
-  // Simulating takes as long as about 20 passes of an ordinary scan, however many its voxels and views.
-  const double simulating = plan.scatter == ScatterSource::simulated ? 2e9 : 0;
-  return simulating + 1.0 * size[0] * size[1] * std::max(size[2], 12) * plan.view_count() * plan.peaks.size() *
-         (set_up_passes + std::max(iterations, 0.5) * (searches + plan.frames * (1.0 + schedule.replicates)));
+  const double simulating = plan.scatter == ScatterSource::simulated ? simulation_voxel_views : 0;
+  return simulating + 1.0 * size[0] * size[1] * std::max(size[2], 12) * plan.view_count() *
+                          plan.peaks.size() *
+                          (set_up_passes + std::max(iterations, 0.5) *
+                                               (searches + plan.frames * (1.0 + schedule.replicates)));
 }
 
 double to_two_digits(double value) {

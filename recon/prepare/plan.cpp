@@ -159,8 +159,7 @@ std::vector<RowCounts> inspect(const Study& study, const PlanOptions& options, P
   pose_camera(scans, empty_views, plan);
   plan.dead_time_us = options.dead_time_us.value_or(0);
   if (emission && purpose == PlanFor::reconstruction) allow_for_dead_time(scans, sums, plan);
-  if (emission && (purpose == PlanFor::reconstruction || options.scatter == ScatterChoice::simulated))
-    choose_simulation(study, options, plan);
+  if (emission) choose_simulation(study, options, purpose, plan);
 
   std::vector<RowCounts> rows;
   rows.reserve(scans.size());

@@ -18,23 +18,7 @@ const EnergyWindow& main_window(const Study& study, const Plan& plan) {
   return study.scans.front().windows[plan.peaks.front().window];
 }
 
-void check_match(const Study& study, const Plan& plan, const Calibration& calibration, Findings& findings) {
-  if (!plan.nuclide->is_called(calibration.nuclide)) {
-    throw Error("the calibration is for the nuclide {}, and the scan is of {}", calibration.nuclide,
-                plan.nuclide->name);
-  }
-  const auto alike = [](const EnergyRange& a, const EnergyRange& b) {
-    return std::max(std::abs(a.lower_kev - b.lower_kev), std::abs(a.upper_kev - b.upper_kev)) <=
-           0.005 * a.upper_kev;
-  };
-  if (!std::ranges::equal(calibration.window.ranges, main_window(study, plan).ranges, alike)) {
-    throw Error("the calibration is for the window {}, and the scan's is {}", describe(calibration.window),
-                describe(main_window(study, plan)));
-  }
-  if (squash(calibration.collimator) != squash(plan.collimator)) {
-    throw Error("the calibration is for the collimator '{}', and the scan's is '{}'", calibration.collimator,
-                plan.collimator);
-  }
+void check_same_model(const Plan& plan, const Calibration& calibration, Findings& findings) {
   if (const bool with = calibration.scatter != ScatterChoice::none;
       with != (plan.scatter != ScatterSource::none)) {
     throw Error("the calibration was made {} scatter correction, and this image would be made {} it",
@@ -42,23 +26,6 @@ void check_match(const Study& study, const Plan& plan, const Calibration& calibr
   }
   if (calibration.scatter == ScatterChoice::windows && plan.scatter == ScatterSource::windows)
     findings.found(Topic::scatter, "not simulated, since the calibration was made with the side windows");
-  if (const std::string& camera = study.scans.front().acquisition.camera;
-      squash(calibration.camera) != squash(camera)) {
-    findings.warn(topic, "the calibration is for the camera '{}', and the scan's is '{}'", calibration.camera,
-                  camera);
-  }
-}
-
-/// Other windows see another share of the photons that keep the camera busy.
-void check_dead_time(const Scan& scan, const Plan& plan, const Calibration& calibration, Findings& findings) {
-  const std::vector<double>& limits_kev = calibration.dead_time_windows_kev;
-  const auto alike = [](double a, double b) { return std::abs(a - b) <= 0.005 * a; };
-  if (calibration.dead_time_us == plan.dead_time_us && !limits_kev.empty() &&
-      !std::ranges::equal(limits_kev, window_limits_kev(scan), alike)) {
-    findings.warn(Topic::count_rate,
-                  Message{"the calibration's dead time is for the rate in other windows than the scan's; ",
-                          Option::dead_time, " sets another"});
-  }
 }
 
 double required(std::optional<double> value, const std::string& what, const Message& option) {
@@ -123,6 +90,43 @@ void check_timed(const Study& study, const Plan& plan) {
                         Option::view_seconds});
 }
 
+void check_same_set_up(const Study& study, const Plan& plan, const Calibration& calibration,
+                       Findings& findings) {
+  if (!plan.nuclide->is_called(calibration.nuclide)) {
+    throw Error("the calibration is for the nuclide {}, and the scan is of {}", calibration.nuclide,
+                plan.nuclide->name);
+  }
+  const auto alike = [](const EnergyRange& a, const EnergyRange& b) {
+    return std::max(std::abs(a.lower_kev - b.lower_kev), std::abs(a.upper_kev - b.upper_kev)) <=
+           0.005 * a.upper_kev;
+  };
+  if (!std::ranges::equal(calibration.window.ranges, main_window(study, plan).ranges, alike)) {
+    throw Error("the calibration is for the window {}, and the scan's is {}", describe(calibration.window),
+                describe(main_window(study, plan)));
+  }
+  if (squash(calibration.collimator) != squash(plan.collimator)) {
+    throw Error("the calibration is for the collimator '{}', and the scan's is '{}'", calibration.collimator,
+                plan.collimator);
+  }
+  if (const std::string& camera = study.scans.front().acquisition.camera;
+      squash(calibration.camera) != squash(camera)) {
+    findings.warn(topic, "the calibration is for the camera '{}', and the scan's is '{}'", calibration.camera,
+                  camera);
+  }
+}
+
+/// Other windows see another share of the photons that keep the camera busy.
+void check_dead_time(const Scan& scan, const Plan& plan, const Calibration& calibration, Findings& findings) {
+  const std::vector<double>& limits_kev = calibration.dead_time_windows_kev;
+  const auto alike = [](double a, double b) { return std::abs(a - b) <= 0.005 * a; };
+  if (calibration.dead_time_us == plan.dead_time_us && !limits_kev.empty() &&
+      !std::ranges::equal(limits_kev, window_limits_kev(scan), alike)) {
+    findings.warn(Topic::count_rate,
+                  Message{"the calibration's dead time is for the rate in other windows than the scan's; ",
+                          Option::dead_time, " sets another"});
+  }
+}
+
 PlanOptions following(PlanOptions options, const std::optional<Calibration>& calibration) {
   if (!calibration) return options;
   if (!options.dead_time_us) options.dead_time_us = calibration->dead_time_us;
@@ -172,7 +176,8 @@ Units choose_units(const Study& study, const Plan& plan, const UnitOptions& opti
     throw Error(Message{"these units need ", Option::calibration, " or ", Option::sensitivity});
   check_quantitative(study, plan);
   if (calibration) {
-    check_match(study, plan, *calibration, findings);
+    check_same_set_up(study, plan, *calibration, findings);
+    check_same_model(plan, *calibration, findings);
     check_dead_time(scan, plan, *calibration, findings);
   }
   const double cps_per_mbq = calibration ? calibration->cps_per_mbq : *options.cps_per_mbq;

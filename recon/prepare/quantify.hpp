@@ -70,6 +70,10 @@ struct Units {
   bool operator==(const Units&) const = default;
 };
 
+/// Throws unless the calibration is for the plan's nuclide, window and collimator.
+void check_same_set_up(const Study& study, const Plan& plan, const Calibration& calibration,
+                       Findings& findings);
+
 /// The options with the calibration's model where they leave it open. Throws if they ask for another.
 PlanOptions following(PlanOptions options, const std::optional<Calibration>& calibration);
 

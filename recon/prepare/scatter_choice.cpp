@@ -41,11 +41,12 @@ ScatterSource choose_estimate(const Scan& scan, ScatterChoice choice, std::vecto
   return wanted ? ScatterSource::stored : ScatterSource::none;
 }
 
-void choose_simulation(const Study& study, const PlanOptions& options, Plan& plan) {
+void choose_simulation(const Study& study, const PlanOptions& options, PlanFor purpose, Plan& plan) {
+  if (purpose == PlanFor::projection && options.scatter != ScatterChoice::simulated) return;
   if (options.scatter == ScatterChoice::none || plan.scatter == ScatterSource::stored) return;
   const std::optional<Message> lacks = lacks_for_photons(study.scans.front(), plan);
   std::optional<Message> lacks_for_body = lacks;
-  if (!lacks && !has_attenuation(study, options))
+  if (!lacks && purpose == PlanFor::reconstruction && !has_attenuation(study, options))
     lacks_for_body = Message{"it needs the body; give ", Option::ct, " or ", Option::mu};
   if (options.scatter == ScatterChoice::simulated && lacks_for_body)
     throw Error(Message{"the scatter cannot be simulated, since "} + *lacks_for_body);

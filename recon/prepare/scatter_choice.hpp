@@ -8,7 +8,8 @@ namespace photopeak {
 /// taken from their photopeaks.
 ScatterSource choose_estimate(const Scan& scan, ScatterChoice choice, std::vector<Photopeak>& peaks);
 
-/// Lets a simulation of the body, or of the camera alone, take over where the study allows it.
-void choose_simulation(const Study& study, const PlanOptions& options, Plan& plan);
+/// Lets a simulation of the body, or of the camera alone, take over where the study allows it. A projection
+/// is simulated only if that is asked for, and may then be of a source in air.
+void choose_simulation(const Study& study, const PlanOptions& options, PlanFor purpose, Plan& plan);
 
 }  // namespace photopeak

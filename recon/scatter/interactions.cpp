@@ -93,7 +93,8 @@ void tabulate_level(int level, const Body& body, std::span<const Curve> efficien
   // and hugely. It is levelled over half of that gap.
   constexpr int levelled = static_cast<int>(angles * std::numbers::pi / (2 * directions));
   const double forward = std::accumulate(rayleigh.begin(), rayleigh.begin() + levelled, 0.0);
-  for (int angle = 0; angle < levelled; ++angle) rayleigh[angle] = forward * (2 * angle + 1) / (levelled * levelled);
+  for (int angle = 0; angle < levelled; ++angle)
+    rayleigh[angle] = forward * (2 * angle + 1) / (levelled * levelled);
 
   float* score = &tables.scores[level * efficiencies.size() * angles];
   for (const Curve& counted : efficiencies) {

@@ -59,7 +59,9 @@ class SimulatedTerm final : public AdditiveTerm {
   void refresh(int iteration, const Buffer<float>& image, DeviceData& data,
                const std::stop_token& stop) override {
     if (iteration == 0 || iteration % every_ != 0) return;
-    simulate(image, {usual_.photons / thinnings.at(iteration / every_ - 1), mixed(mixed(usual_.seed) + iteration)}, stop);
+    simulate(image,
+             {usual_.photons / thinnings.at(iteration / every_ - 1), mixed(mixed(usual_.seed) + iteration)},
+             stop);
     Buffer<float>& additive = data.front().additive = additive_of(0);
     if (window_estimate_.data() != nullptr)
       run(op::Combine{.out = additive.data(), .u = additive.data(), .v = window_estimate_.data()});

@@ -161,10 +161,10 @@ struct Transport {
 /// not matter.
 struct Scoring {
   int windows;
-  float gain;              ///< Of the whole numbers.
-  const float* scores;     ///< [level][window][angles]
+  float gain;                 ///< Of the whole numbers.
+  const float* scores;        ///< [level][window][angles]
   const int* counted_levels;  ///< For each window: below so many levels, all its scores are 0.
-  const float* towards_x;  ///< Of each direction.
+  const float* towards_x;     ///< Of each direction.
   const float* towards_y;
   const int* place;  ///< For each of the body's cells, its number in `sums`; or -1 if no view needs it.
   int* sums;         ///< [place][window][direction]

@@ -25,7 +25,8 @@ constexpr int photons_over_usual = 4;
 void add_noise(std::span<float> counts, std::size_t pixels, int seed) {
   parallel_for(counts.size() / pixels, [&](std::size_t view) {
     Random random = Random(seed).branch(view);
-    for (float& count : counts.subspan(view * pixels, pixels)) count = static_cast<float>(random.poisson(count));
+    for (float& count : counts.subspan(view * pixels, pixels))
+      count = static_cast<float>(random.poisson(count));
   });
 }
 
@@ -51,7 +52,6 @@ Plan plan_activity_scan(const Study& study, PlanOptions options, const Grid& act
 
 Scan scan_activity(Backend& backend, const Study& study, const Plan& plan, const Image& bq_per_ml,
                    const ActivityScan& options, Findings& findings, const std::stop_token& stop) {
-  check_timed(study, plan);
   if (!plan.head && !options.cps_per_mbq)
     throw Error(Message{"the counts depend on the collimator's sizes; give ", Option::collimator, " or ",
                         Option::sensitivity});
@@ -68,19 +68,21 @@ Scan scan_activity(Backend& backend, const Study& study, const Plan& plan, const
     findings.assumed(Topic::camera, "the septa take up no room, since their thickness is not known");
 
   const double seconds = plan.seconds_per_view * counted_share(scan);
-  const Image primaries = to_counts(
-      bq_per_ml,
-      {.unit = Unit::bq_per_ml, .factor = 1e6 / (seconds * cps_per_mbq * simulated.primary_share * grid.voxel_ml())},
-      grid);
+  const Image primaries =
+      to_counts(bq_per_ml,
+                {.unit = Unit::bq_per_ml,
+                 .factor = 1e6 / (seconds * cps_per_mbq * simulated.primary_share * grid.voxel_ml())},
+                grid);
   std::vector<scatter::Wanted> wanted;
   for (int window = 0; window < std::ssize(scan.windows); ++window) wanted.push_back({window});
-  for (const Photopeak& peak : plan.peaks) wanted[peak.window].part = scatter::Wanted::Part::all_but_primaries;
+  for (const Photopeak& peak : plan.peaks)
+    wanted[peak.window].part = scatter::Wanted::Part::all_but_primaries;
   const scatter::Sample sample{photons_over_usual * scatter::usual_photons(simulated.scene),
                                static_cast<std::uint32_t>(options.seed)};
   std::vector<std::vector<float>> windows = simulated.project(backend, primaries, wanted, sample, stop);
   for (const Photopeak& peak : plan.peaks) {
-    const auto gain =
-        static_cast<float>(simulated.radiation.primaries_per_decay(peak.window) * simulated.scene.decays_per_unit);
+    const auto gain = static_cast<float>(simulated.radiation.primaries_per_decay(peak.window) *
+                                         simulated.scene.decays_per_unit);
     std::vector<float>& counts = windows[peak.window];
     std::ranges::transform(project(backend, make_model(study, plan, peak), primaries.values, stop), counts,
                            counts.begin(), [&](float direct, float other) { return gain * direct + other; });
@@ -99,10 +101,14 @@ Scan scan_activity(Backend& backend, const Study& study, const Plan& plan, const
   scan.response = plan.head ? Response{} : first.response;
   if (plan.from_catalogue) scan.acquisition.collimator = plan.collimator;
   if (plan.head) {
-    const auto& [hole_mm, length_mm, septa_mm, crystal_mm, intrinsic_fwhm_mm, energy_fwhm_percent] = *plan.head;
-    scan.acquisition.collimator_sizes = {.hole_mm = hole_mm, .length_mm = length_mm,
-                                         .intrinsic_fwhm_mm = intrinsic_fwhm_mm, .septa_mm = septa_mm,
-                                         .energy_fwhm_percent = energy_fwhm_percent, .crystal_mm = crystal_mm};
+    const auto& [hole_mm, length_mm, septa_mm, crystal_mm, intrinsic_fwhm_mm, energy_fwhm_percent] =
+        *plan.head;
+    scan.acquisition.collimator_sizes = {.hole_mm = hole_mm,
+                                         .length_mm = length_mm,
+                                         .intrinsic_fwhm_mm = intrinsic_fwhm_mm,
+                                         .septa_mm = septa_mm,
+                                         .energy_fwhm_percent = energy_fwhm_percent,
+                                         .crystal_mm = crystal_mm};
   }
   return scan;
 }

@@ -21,7 +21,8 @@ struct ActivityScan {
 Plan plan_activity_scan(const Study& study, PlanOptions options, const Grid& activity);
 
 /// The study's one scan with the counts that `bq_per_ml` would give in every window, by the physics that
-/// reconstruction uses. The activity is that at the start of the first view.
+/// reconstruction uses. The plan must pass `check_timed`, and the activity is that at the start of the first
+/// view.
 Scan scan_activity(Backend& backend, const Study& study, const Plan& plan, const Image& bq_per_ml,
                    const ActivityScan& options, Findings& findings, const std::stop_token& stop = {});
 

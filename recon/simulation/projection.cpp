@@ -25,26 +25,34 @@ Image to_counts(const Image& activity, const Units& units, const Grid& grid) {
   return counts;
 }
 
+void clear_dead_pixels(const Scan& scan, const Plan& plan, std::span<float> counts) {
+  const std::size_t pixels = scan.detector.pixels();
+  for (const std::vector<LiveArea>& heads : plan.live) {
+    for (std::size_t bin = 0; const View& view : scan.views) {
+      for (std::size_t pixel = 0; pixel < pixels; ++pixel, ++bin) {
+        if (heads[view.head].mask[pixel] == 0) counts[bin] = 0;
+      }
+    }
+  }
+}
+
+void forget_gates_and_truth(Scan& scan) {
+  scan.gates = 1;
+  if (!scan.gate_shares.empty()) scan.gate_shares = {counted_share(scan)};
+  scan.truth.reset();
+}
+
 Scan with_projections(Study study, const Plan& plan, std::vector<float> projections) {
   const Photopeak& peak = plan.peaks.front();
   Scan& scan = study.scans.front();
   std::ranges::transform(scan.scatter, projections, projections.begin(), std::plus());
   clear_missed_bins(plan.geometry, projections);
-  const std::size_t pixels = scan.detector.pixels();
-  for (const std::vector<LiveArea>& heads : plan.live) {
-    for (std::size_t bin = 0; const View& view : scan.views) {
-      for (std::size_t pixel = 0; pixel < pixels; ++pixel, ++bin) {
-        if (heads[view.head].mask[pixel] == 0) projections[bin] = 0;
-      }
-    }
-  }
+  clear_dead_pixels(scan, plan, projections);
   if (plan.attenuation) scan.mu_per_cm = Image{plan.layout.modelled, make_mu(study, plan, peak)};
   scan.counts = std::move(projections);
   scan.windows = {scan.windows[peak.window]};
-  scan.gates = 1;
-  if (!scan.gate_shares.empty()) scan.gate_shares = {counted_share(scan)};
   scan.response = peak.response;
-  scan.truth.reset();
+  forget_gates_and_truth(scan);
   return std::move(scan);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "recon/prepare/quantify.hpp"
@@ -9,6 +10,12 @@ namespace photopeak {
 
 /// An image of activity in `units`, as counts for each view on `grid`. Throws if none of it lies there.
 Image to_counts(const Image& activity, const Units& units, const Grid& grid);
+
+/// `counts` are one window's of the plan's only scan.
+void clear_dead_pixels(const Scan& scan, const Plan& plan, std::span<float> counts);
+
+/// For a scan that is to hold the counts of another object.
+void forget_gates_and_truth(Scan& scan);
 
 /// The study's one scan with `projections` of its first photopeak in place of its counts. The scan's stored
 /// scatter is added, and dead pixels count nothing. The result holds the response and mu map that were used.

@@ -102,7 +102,8 @@ void score(const Scoring& given, std::span<const Collision> collisions) {
   for (std::size_t i = 0; i < collisions.size(); ++i) {
     const Collision collision = collisions[i];
     const int* later = scoring.sums_of(collisions[std::min(i + ahead, collisions.size() - 1)].cell, 0);
-    for (int line = 0; line < scoring.windows * directions; line += widest_vector) __builtin_prefetch(later + line, 1);
+    for (int line = 0; line < scoring.windows * directions; line += widest_vector)
+      __builtin_prefetch(later + line, 1);
     std::array<int, directions> angle;
 #pragma GCC ivdep
     for (int direction = 0; direction < directions; ++direction)

@@ -1,0 +1,3 @@
+add_executable(scatter_bench scatter_bench.cpp)
+target_link_libraries(scatter_bench PRIVATE photopeak_simulation photopeak_cpu photopeak_gpu)
+add_dependencies(benchmarks scatter_bench)
