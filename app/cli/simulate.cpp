@@ -11,8 +11,7 @@ namespace {
 class Simulate : public JobCommand {
  public:
   Simulate()
-      : JobCommand("simulate",
-                   "Scans a built-in phantom. The file holds its mu map, response, scatter and truth.") {}
+      : JobCommand("simulate", "Scans a built-in phantom, at a radius of 250 mm, or an image of activity.") {}
 
   Settings settings() override {
     Settings own = request_.settings();

@@ -39,7 +39,7 @@ void override_corrections(const InputOptions& job, PriorCorrections& corrected, 
   if ((is_named(job.ct) || is_named(job.mu)) && std::exchange(corrected.attenuation, false))
     findings.warn(Topic::attenuation,
                   "corrected as asked, though the header says that the counts already are");
-  if (is_named(job.scatter) && std::exchange(corrected.scatter, false))
+  if ((job.names_scatter_file() || job.scatter == "simulated") && std::exchange(corrected.scatter, false))
     findings.warn(Topic::scatter, "modelled as asked, though the header says that it is already taken out");
 }
 

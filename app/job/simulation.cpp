@@ -1,12 +1,50 @@
 #include "app/job/simulation.hpp"
 
+#include <algorithm>
+
+#include "recon/core/error.hpp"
+#include "recon/core/words.hpp"
+
 namespace photopeak {
+namespace {
+
+/// The first setting that is `idle` and yet differs from its default; or empty.
+std::string_view first_changed(const Settings& given, const Settings& defaults, const auto& idle) {
+  for (const Setting& setting : given) {
+    if (idle(setting) && setting.texts() != find_setting(defaults, setting.name)->texts())
+      return setting.name;
+  }
+  return {};
+}
+
+Projection scan_image(SimulationRequest request, Job job, Devices& devices, const std::stop_token& stop) {
+  const auto shapes_phantom = [](const Setting& setting) {
+    return setting.path == PathRole::none && setting.name != "seed" && setting.name != "noise-free";
+  };
+  if (const auto name = first_changed(request.settings(), SimulationRequest().settings(), shapes_phantom);
+      !name.empty())
+    throw UsageError("--{} is for a built-in phantom; with --like, the scan and the image decide", name);
+  job.scans = request.like;
+  job.scatter = "simulated";
+  check_job(job);
+  warm_up(devices, job);
+  const Inputs like = load_inputs(job, survey_inputs(job), stop, /*needs_counts=*/false);
+  return simulate_like(request.object, given_or_read(request.given_activity, request.object), job, like,
+                       {.seed = request.simulation.seed, .noise_free = request.simulation.noise_free},
+                       devices, stop);
+}
+
+}  // namespace
 
 Settings SimulationRequest::settings() {
   // clang-format off
   return {
-    {.name = "phantom", .field = &phantom, .value = "PHANTOM", .help = "The object to scan.",
-     .choices = phantom_names(), .positional = true, .required = true},
+    {.name = "phantom", .field = &object, .value = "ACTIVITY",
+     .help = "A phantom, whose file holds its mu map, response, scatter and truth. With --like, an image in Bq/mL.",
+     .choices = phantom_names(), .path = PathRole::input, .positional = true, .required = true},
+    {.name = "like", .field = &like, .value = "SCAN",
+     .help = "Scan the image as this scan was made, in all its windows, with scatter by Monte Carlo.",
+     .path = PathRole::input},
     {.name = "counts", .field = &simulation.counts, .value = "N", .help = "The counts expected in the whole scan.",
      .least = 1, .most = 1e15},
     {.name = "seed", .field = &simulation.seed, .value = "N", .help = "Picks the noise.", .least = 0, .most = 2147483647},
@@ -17,8 +55,6 @@ Settings SimulationRequest::settings() {
      .least = 1, .most = 512},
     {.name = "views", .field = &simulation.views, .value = "N", .help = "Spread over 360 degrees.",
      .least = 2, .most = 3600},
-    {.name = "radius", .field = &simulation.radius_mm, .value = "MM", .help = "From the axis to the collimator.",
-     .least = 100, .most = 1000},
     {.name = "scatter-fraction", .field = &simulation.scatter_fraction, .value = "SHARE",
      .help = "The share of the counts that is scatter.", .least = 0, .most = 0.9},
   };
@@ -27,10 +63,26 @@ Settings SimulationRequest::settings() {
 
 Projection simulate_scan(const SimulationRequest& request, const Job& job, Devices& devices,
                          const std::stop_token& stop) {
-  const Phantom phantom = find_phantom(request.phantom);
+  if (!request.like.empty()) return scan_image(request, job, devices, stop);
+  if (const auto names = phantom_names(); std::ranges::count(names, request.object) == 0) {
+    throw UsageError("{} is not one of {}; an image of activity needs --like SCAN", request.object,
+                     join({names.begin(), names.end()}, ", "));
+  }
+  const auto needs_scan = [](const Setting& setting) {
+    return (setting.group == "Input" || setting.group == "Physics" || setting.group == "Units") &&
+           setting.name != "radius" &&
+           std::ranges::count(SimulationRequest::idle_job_settings(), setting.name) == 0;
+  };
+  Job given = job;
+  Job defaults;
+  if (const auto name = first_changed(settings_of(given), settings_of(defaults), needs_scan); !name.empty())
+    throw UsageError("--{} needs an image of activity, and --like SCAN", name);
+  Simulation simulation = request.simulation;
+  simulation.radius_mm = job.radius_mm.value_or(simulation.radius_mm);
+  const Phantom phantom = find_phantom(request.object);
   Projection made;
-  devices.run(job.device, count_voxel_views(phantom, request.simulation), [&](const Device& device) {
-    made = {simulate(*device.backend, phantom, request.simulation, stop), {{device.finding()}}};
+  devices.run(job.device, count_voxel_views(phantom, simulation), [&](const Device& device) {
+    made = {simulate(*device.backend, phantom, simulation, stop), {{device.finding()}}};
   });
   return made;
 }

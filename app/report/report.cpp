@@ -117,11 +117,15 @@ Json report_of(const Result& result, const Settings& job, const Shifts& shifts) 
         {{"iteration", score.iteration}, {"beta", score.beta}, {"log_likelihood", score.log_likelihood}}));
   }
   const std::optional<double> activity_mbq = total_mbq(result);
+  std::vector<Json> window_ratios;
+  for (const std::optional<double>& ratio : result.modelled_over_measured)
+    window_ratios.push_back(ratio ? Json(*ratio) : Json());
   return Json::object({{"version", version()},
                        {"device", result.device},
                        {"units", result.units.name},
                        {"total_mbq", activity_mbq ? Json(*activity_mbq) : Json()},
                        {"fit", result.fit ? to_json(*result.fit) : Json()},
+                       {"modelled_over_measured", Json::list(window_ratios)},
                        {"job", to_json(job)},
                        {"findings", to_json(result.findings)},
                        {"iterations", Json::list(iterations)},

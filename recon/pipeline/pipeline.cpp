@@ -103,11 +103,11 @@ std::shared_ptr<const PlannedStudy> Pipeline::modelled_on(Backend& backend,
                                                           const SolveHooks& hooks,
                                                           const std::stop_token& stop) {
   if (!corrected->plan.simulates()) return corrected;
-  return scatter_.get({corrected, options.method.seed, backend.description()},
-                      [&](const auto& before, int seed, const auto&) {
-                        return with_simulated_scatter(
-                            backend, *before, seed, {options.response_cache, hooks.response_progress}, stop);
-                      });
+  return scatter_.get({corrected, options.method.seed, backend.description()}, [&](const auto& before,
+                                                                                   int seed, const auto&) {
+    return with_simulated_scatter(backend, *before, options.model.scatter, seed,
+                                  {options.response_cache, hooks.response_progress}, stop);
+  });
 }
 
 std::shared_ptr<const PlannedStudy> Pipeline::modelled(Devices& devices, const std::stop_token& stop) {

@@ -13,8 +13,8 @@ namespace photopeak {
 inline constexpr double simulation_voxel_views = 2e9;
 
 /// The study with its simulated counts in the additive terms. Its plan must have `Plan::simulates`.
-PlannedStudy with_simulated_scatter(Backend& backend, const PlannedStudy& planned, int seed,
-                                    const ResponseHooks& hooks, const std::stop_token& stop);
+PlannedStudy with_simulated_scatter(Backend& backend, const PlannedStudy& planned, ScatterChoice choice,
+                                    int seed, const ResponseHooks& hooks, const std::stop_token& stop);
 
 /// The counts [view][row][column] in the first photopeak that the projector leaves out, for an image in
 /// counts on the modelled grid. `planned` is from before `with_simulated_scatter`.

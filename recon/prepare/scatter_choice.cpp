@@ -9,9 +9,12 @@ namespace photopeak {
 namespace {
 
 /// What keeps the photons from being simulated; or nothing.
-std::optional<Message> lacks_for_photons(const Scan& scan, const Plan& plan) {
+std::optional<Message> lacks_for_photons(const Scan& scan, const Plan& plan, ScatterChoice choice) {
   if (!plan.camera()->has_parallel_holes()) return Message{"it is only for parallel holes"};
   if (scan.acquisition.corrected.scatter) return Message{"the header says that scatter is already taken out"};
+  if (choice != ScatterChoice::simulated && scan.acquisition.manufacturer == "Photopeak" &&
+      scan.acquisition.camera == "simulation")
+    return Message{"the scan is of a built-in phantom, which has only its stored scatter"};
   if (plan.nuclide == nullptr) return Message{"the nuclide is not known; give ", Option::nuclide};
   if (plan.nuclide->emissions.empty())
     return Message{fmt::format("the photons of {} are not in the table", plan.nuclide->name)};
@@ -42,16 +45,17 @@ ScatterSource choose_estimate(const Scan& scan, ScatterChoice choice, std::vecto
 }
 
 void choose_simulation(const Study& study, const PlanOptions& options, PlanFor purpose, Plan& plan) {
-  if (purpose == PlanFor::projection && options.scatter != ScatterChoice::simulated) return;
   if (options.scatter == ScatterChoice::none || plan.scatter == ScatterSource::stored) return;
-  const std::optional<Message> lacks = lacks_for_photons(study.scans.front(), plan);
+  const std::optional<Message> lacks = lacks_for_photons(study.scans.front(), plan, options.scatter);
   std::optional<Message> lacks_for_body = lacks;
-  if (!lacks && purpose == PlanFor::reconstruction && !has_attenuation(study, options))
+  const bool may_be_in_air = purpose == PlanFor::projection && options.scatter == ScatterChoice::simulated;
+  if (!lacks && !may_be_in_air && !has_attenuation(study, options))
     lacks_for_body = Message{"it needs the body; give ", Option::ct, " or ", Option::mu};
   if (options.scatter == ScatterChoice::simulated && lacks_for_body)
     throw Error(Message{"the scatter cannot be simulated, since "} + *lacks_for_body);
   if (options.scatter != ScatterChoice::windows && !lacks_for_body) plan.scatter = ScatterSource::simulated;
-  if (options.scatter == ScatterChoice::automatic && lacks && has_attenuation(study, options))
+  if (purpose == PlanFor::reconstruction && options.scatter == ScatterChoice::automatic && lacks &&
+      has_attenuation(study, options))
     plan.findings.found(Topic::scatter, Message{"not simulated, since "} + *lacks);
   if (plan.scatter != ScatterSource::none && !lacks && plan.head)
     plan.camera_model = options.camera_model.value_or(CameraModel::full);

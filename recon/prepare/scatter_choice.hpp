@@ -9,7 +9,7 @@ namespace photopeak {
 ScatterSource choose_estimate(const Scan& scan, ScatterChoice choice, std::vector<Photopeak>& peaks);
 
 /// Lets a simulation of the body, or of the camera alone, take over where the study allows it. A projection
-/// is simulated only if that is asked for, and may then be of a source in air.
+/// that asks for one may be of a source in air.
 void choose_simulation(const Study& study, const PlanOptions& options, PlanFor purpose, Plan& plan);
 
 }  // namespace photopeak

@@ -5,10 +5,16 @@
 
 #include "recon/core/words.hpp"
 #include "recon/prepare/resample.hpp"
+#include "recon/projectors/projector.hpp"
+#include "recon/scatter/further_peak.hpp"
 #include "recon/scatter/settle.hpp"
 
 namespace photopeak::scatter {
 namespace {
+
+/// Of `share_absent`. A mu map that is a little too large gives the first, and no real scan the second.
+constexpr double doubtful_share = 0.005;
+constexpr double decisive_share = 0.05;
 
 Radiation radiation_of(const Scan& scan, const Plan& plan, const ResponseHooks& hooks,
                        const std::stop_token& stop) {
@@ -25,6 +31,21 @@ double sum_where_measured(std::span<const float> values, std::span<const float> 
   double sum = 0;
   for (std::size_t i = 0; i < values.size(); ++i) sum += counts[i] != not_measured ? values[i] : 0;
   return sum;
+}
+
+/// Scatter is a part of the counts, so only by chance can a bin lack it. This is the share of it, beyond that
+/// chance, that falls in bins with next to no counts, as in the cold parts of a phantom projected without
+/// any.
+double share_absent(std::span<const float> scatter, std::span<const float> counts) {
+  float one_photon = std::ranges::max(counts);  // The counts may have been scaled up.
+  for (const float count : counts) one_photon = count > 0 ? std::min(one_photon, count) : one_photon;
+  double absent = 0;
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    if (counts[i] == not_measured) continue;
+    const float chance = std::exp(-scatter[i] / std::max(one_photon, 1.F));
+    absent += scatter[i] * ((counts[i] < scatter[i] / 10 ? 1.F : 0.F) - chance);
+  }
+  return absent / sum_where_measured(scatter, counts);
 }
 
 /// The physics alone, without what the side windows supply.
@@ -49,6 +70,10 @@ void compare_windows(Backend& backend, const SimulatedStudy& study, const Binned
 }
 
 }  // namespace
+
+Image mu_of(const SystemModel& model) {
+  return {grid_of(model), std::get<SpectModel>(model).mu_per_cm};
+}
 
 SimulatedStudy::SimulatedStudy(const Study& study, const Plan& plan, const Image& mu_per_cm,
                                const ResponseHooks& hooks, const std::stop_token& stop)
@@ -97,9 +122,10 @@ std::vector<std::vector<float>> SimulatedStudy::project(Backend& backend, const 
   return counts;
 }
 
-Plan simulate_scatter(Backend& backend, const Study& study, Plan plan, const Image& mu_per_cm, int seed,
-                      const ResponseHooks& hooks, const std::stop_token& stop) {
-  SimulatedStudy simulated(study, plan, mu_per_cm, hooks, stop);
+Plan simulate_scatter(Backend& backend, const Study& study, Plan plan, std::span<const SystemModel> models,
+                      ScatterChoice choice, int seed, const ResponseHooks& hooks,
+                      const std::stop_token& stop) {
+  SimulatedStudy simulated(study, plan, mu_of(models.front()), hooks, stop);
   const bool in_body = plan.scatter == ScatterSource::simulated;
   BinnedScan scan;
   Plan summed = plan;
@@ -115,8 +141,40 @@ Plan simulate_scatter(Backend& backend, const Study& study, Plan plan, const Ima
   for (float& value : scan.window_estimate) value = std::max(value, 0.F);
   const std::vector<float>& counts = scan.counts[plan.peaks.front().window];
 
-  const Settled settled =
+  Settled settled =
       settle(backend, simulated.scene, simulated.radiation, plan.peaks, simulated.part, scan, seed, stop);
+  if (const double absent = in_body ? share_absent(settled.additive.front(), counts) : 0;
+      absent > doubtful_share) {
+    const std::string evidence =
+        fmt::format("{:.0f}% of it would fall where there are next to no counts", 100 * absent);
+    if (choice == ScatterChoice::automatic && plan.peaks.front().sides.empty() && absent > decisive_share) {
+      plan.findings.warn(Topic::scatter, Message{"left out, since " + evidence +
+                                                     ", as if the scan was computed without any; ",
+                                                 Option::scatter, " simulated keeps it"});
+      for (Photopeak& peak : plan.peaks)
+        peak.simulated =
+            std::make_shared<std::vector<float>>(plan.view_count() * plan.camera()->detector.pixels());
+      return plan;
+    }
+    plan.findings.warn(Topic::scatter,
+                       Message{evidence + "; if the scan has no scatter, give ", Option::scatter, " none"});
+  }
+  if (in_body && plan.peaks.size() > 1) {
+    const std::vector<float> image =
+        backend.unpacked(settled.image, backend.image_layout(simulated.scene.cells.grid));
+    const auto parts_of = [&](std::size_t peak) {
+      return PeakParts{scan.counts[plan.peaks[peak].window], settled.additive[peak],
+                       project(backend, simulated.cells.model(mu_of(models[peak])), image, stop)};
+    };
+    const PeakParts first = parts_of(0);
+    for (std::size_t peak = 1; peak < plan.peaks.size(); ++peak) {
+      const auto scale = static_cast<float>(fit_scatter_scale(first, parts_of(peak)));
+      for (float& value : settled.additive[peak]) value *= scale;
+      plan.findings.found(Topic::photopeaks,
+                          "number {} has {:.3f} times its estimated scatter, going by its contrast", peak + 1,
+                          scale);
+    }
+  }
   for (std::size_t peak = 0; peak < plan.peaks.size(); ++peak)
     plan.peaks[peak].simulated =
         std::make_shared<std::vector<float>>(simulated.cells.refine(settled.additive[peak]));

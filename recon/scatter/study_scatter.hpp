@@ -9,6 +9,9 @@
 
 namespace photopeak::scatter {
 
+/// Its values are empty if the model has no attenuation.
+Image mu_of(const SystemModel& model);
+
 /// A study as the simulation sees it. Its plan must have `Plan::simulates`.
 struct SimulatedStudy {
   /// `mu_per_cm` is the first photopeak's map on the modelled grid; its values are empty for none.
@@ -30,8 +33,10 @@ struct SimulatedStudy {
   double primary_share = 1;
 };
 
-/// The plan with each photopeak's `simulated` counts, and with the findings on them.
-Plan simulate_scatter(Backend& backend, const Study& study, Plan plan, const Image& mu_per_cm, int seed,
-                      const ResponseHooks& hooks, const std::stop_token& stop);
+/// The plan with each photopeak's `simulated` counts, and with the findings on them. If the `choice`
+/// is automatic, counts that plainly hold no scatter are given none.
+Plan simulate_scatter(Backend& backend, const Study& study, Plan plan, std::span<const SystemModel> models,
+                      ScatterChoice choice, int seed, const ResponseHooks& hooks,
+                      const std::stop_token& stop);
 
 }  // namespace photopeak::scatter

@@ -1,7 +1,7 @@
 #include "recon/simulation/activity_scan.hpp"
 
 #include <algorithm>
-#include <functional>
+#include <utility>
 
 #include "recon/core/error.hpp"
 #include "recon/core/parallel.hpp"
@@ -34,6 +34,7 @@ void add_noise(std::span<float> counts, std::size_t pixels, int seed) {
 
 Plan plan_activity_scan(const Study& study, PlanOptions options, const Grid& activity) {
   options.scatter = ScatterChoice::simulated;
+  const bool accept_ct = std::exchange(options.accept_ct, true);
   const Plan first = make_plan(study, options, PlanFor::projection);
   options.windows = {.nuclide = first.nuclide->name, .energies_kev = {first.peaks.front().energy_kev()}};
   for (const PhotonLine& line : first.nuclide->lines) {
@@ -44,6 +45,12 @@ Plan plan_activity_scan(const Study& study, PlanOptions options, const Grid& act
   Plan plan = make_plan(study, options, PlanFor::projection);
   const auto [low_mm, high_mm] = extent_mm(plan.layout.modelled, 2);
   const auto [lowest_mm, highest_mm] = extent_mm(activity, 2);
+  if (plan.attenuation) {
+    // The CT must cover the image, and not the counts of the scan that lends its geometry.
+    Findings said_already;
+    plan.layout.active_z_mm = {lowest_mm, highest_mm};
+    check_coverage(study, plan, accept_ct, said_already);
+  }
   constexpr double rounding_mm = 0.01;
   plan.layout.extend_modelled(std::min(low_mm - lowest_mm - rounding_mm, reach_mm),
                               std::min(highest_mm - high_mm - rounding_mm, reach_mm));
@@ -97,6 +104,7 @@ Scan scan_activity(Backend& backend, const Study& study, const Plan& plan, const
   forget_gates_and_truth(scan);
   scan.scatter.clear();
   if (plan.attenuation) scan.mu_per_cm = mu;
+  if (scan.acquisition.camera == "simulation") scan.acquisition.camera = "Monte Carlo";
   scan.acquisition.nuclide = plan.nuclide->name;
   scan.response = plan.head ? Response{} : first.response;
   if (plan.from_catalogue) scan.acquisition.collimator = plan.collimator;

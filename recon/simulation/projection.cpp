@@ -50,6 +50,8 @@ Scan with_projections(Study study, const Plan& plan, std::vector<float> projecti
   clear_dead_pixels(scan, plan, projections);
   if (plan.attenuation) scan.mu_per_cm = Image{plan.layout.modelled, make_mu(study, plan, peak)};
   scan.counts = std::move(projections);
+  if (plan.camera() != nullptr && scan.kind == Scan::Kind::emission)
+    scan.acquisition.corrected.scatter = scan.scatter.empty();
   scan.windows = {scan.windows[peak.window]};
   scan.response = peak.response;
   forget_gates_and_truth(scan);

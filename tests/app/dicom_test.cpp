@@ -70,7 +70,7 @@ TEST_F(Exports, ACtIsUsedOnlyWhenItIsPlainlyTheScans) {
   refused({"recon", "study", "-o", "a.nii"}, {"study/other", "frame of reference"});
   EXPECT_THAT(ok({"recon", "study", "--ct", "none", "-o", "a.nii"}).err, HasSubstr("not corrected"));
   save_ct("study/first", 2);
-  EXPECT_THAT(ok({"recon", "study", "-o", "b.nii"}).err,
+  EXPECT_THAT(ok({"recon", "study", "--scatter", "windows", "-o", "b.nii"}).err,
               AllOf(HasSubstr("110 kVp"), HasSubstr("broad-beam")));
   EXPECT_GT(blob("b.nii").sum, 1.5 * blob("a.nii").sum);
   save_ct("study/second", 3);

@@ -55,8 +55,11 @@ TEST_F(Jobs, AFileIsReadAsPeopleTypeIt) {
 TEST_F(Jobs, ThoseOfReleasesOpenWhole) {
   const std::filesystem::path released = source_folder() / "tests/app/released";
   for (const char* name : {"job-v1.toml", "job-v2.toml"}) {
-    const std::string text = read_file(released / name);
+    std::string text = read_file(released / name);
     const std::string again = to_toml(from_text(text));
+    // Version 1 had only the side windows.
+    if (text.starts_with("version = 1"))
+      text.replace(text.find("scatter = \"auto\""), 16, "scatter = \"windows\"");
     std::istringstream lines(text.substr(text.find('\n') + 1));  // After the version.
     for (std::string line; std::getline(lines, line);) EXPECT_THAT(again, HasSubstr(line + '\n'));
   }

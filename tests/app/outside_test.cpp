@@ -51,8 +51,8 @@ TEST_F(Outside, TheTorsoMatchesStir) {
 TEST_F(Outside, TheGeFolderNeedsNoOptionsAndHasNoBrightEnds) {
   SKIP_WITHOUT(outside_data("ge670-lu177"));
   std::vector<double> sums = slice_sums(recon(outside_data("ge670-lu177")));
-  for (const char* finding : {"photopeak at 208.4 keV", "triple energy window", "ge-megp", "120 kVp",
-                              "truncates", "86 slices are live"})
+  for (const char* finding :
+       {"photopeak at 208.4 keV", "by Monte Carlo", "ge-megp", "120 kVp", "truncates", "86 slices are live"})
     EXPECT_THAT(log, HasSubstr(finding));
   std::erase(sums, 0);
   ASSERT_EQ(sums.size(), 86);
@@ -66,7 +66,8 @@ TEST_F(Outside, TheGeScanMatchesPyTomographyWithTheCtAndWithItsMuMap) {
   SKIP_WITHOUT(peer);
   const json regions = json::parse(read_file(peer / "regions.json"));
   for (Arguments options : {Arguments{}, Arguments{"--window", "208", "--mu", peer / "mu208.nii.gz"}}) {
-    options.insert(options.end(), {"--algorithm", "mlem", "--iterations", "24"});
+    options.insert(options.end(), {"--algorithm", "mlem", "--iterations", "24", "--scatter", "windows",
+                                   "--camera-model", "geometric"});
     const Image image = recon(outside_data("ge670-lu177"), options);
     for (const json& sphere : regions["spheres"]) {
       EXPECT_NEAR(measure(image, ball(sphere["centre_lps_mm"], sphere["radius_mm"])).sum /
@@ -78,6 +79,18 @@ TEST_F(Outside, TheGeScanMatchesPyTomographyWithTheCtAndWithItsMuMap) {
     EXPECT_NEAR(measure(image, [&](const Vec3& p) { return p[2] >= z_mm[0] && p[2] <= z_mm[1]; }).sum /
                     regions["interior_sum"].get<double>(),
                 1, 0.05);
+  }
+}
+
+TEST_F(Outside, BothOfTheGeScansPhotopeaksGiveTheSameActivity) {
+  const fs::path peer = outside_data("ge670-lu177-peer");
+  SKIP_WITHOUT(peer);
+  const Image one = recon(outside_data("ge670-lu177"));
+  const Image both = recon(outside_data("ge670-lu177"), {"--window", "208,113"});
+  const json regions = json::parse(read_file(peer / "regions.json"));
+  for (const json& sphere : regions["spheres"]) {
+    const Region inside = ball(sphere["centre_lps_mm"], sphere["radius_mm"]);
+    EXPECT_NEAR(measure(both, inside).sum / measure(one, inside).sum, 1, 0.06) << sphere.dump();
   }
 }
 

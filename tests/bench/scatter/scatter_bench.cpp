@@ -12,7 +12,6 @@
 #include "recon/core/stopwatch.hpp"
 #include "recon/cpu/backend.hpp"
 #include "recon/phantoms/phantom.hpp"
-#include "recon/prepare/attenuation.hpp"
 #include "recon/prepare/resample.hpp"
 #include "recon/scatter/settle.hpp"
 #include "recon/scatter/study_scatter.hpp"
@@ -65,8 +64,8 @@ void measure(Backend& backend, const Case& each) {
                                torso.activity, {}, unread)};
 
   const Plan plan = make_plan(study, options);
-  const Image mu{plan.layout.modelled, make_mu(study, plan, plan.peaks.front())};
-  scatter::SimulatedStudy simulated(study, plan, mu, {}, {});
+  const std::array models{make_model(study, plan, plan.peaks.front())};
+  scatter::SimulatedStudy simulated(study, plan, scatter::mu_of(models.front()), {}, {});
   const Grid& cells = simulated.scene.cells.grid;
   simulated.scene.measured_slices = {0, cells.size[2]};
   std::vector<scatter::Wanted> wanted{{0, simulated.part}};
@@ -79,9 +78,9 @@ void measure(Backend& backend, const Case& each) {
     model.project(image, {photons, 1}, {});
     backend.finish();
   });
-  const double whole_ms =
-      fastest_ms(2, [&] { scatter::simulate_scatter(backend, study, plan, mu, 1, {}, {}); });
-  fmt::print("| {} | {:.1f} | {:.3g} | {:.3g} |\n", each.name, photons / 1e6, refresh_ms, whole_ms);
+  const double whole_ms = fastest_ms(
+      2, [&] { scatter::simulate_scatter(backend, study, plan, models, options.scatter, 1, {}, {}); });
+  fmt::print("| {} | {:.1f} | {:.2f} | {:.0f} |\n", each.name, photons / 1e6, refresh_ms, whole_ms);
 }
 
 }  // namespace
