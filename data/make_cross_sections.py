@@ -2,21 +2,23 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import xraylib
 from numpy.typing import NDArray
 
-Values = NDArray[np.float64]
+Values: TypeAlias = NDArray[np.float64]
 
 HEADER = """\
-# Photon interactions in a centimetre of each material, from 15 to 3000 keV. make_cross_sections.py writes this file.
-# Source: xraylib (Schoonjans et al. 2011, Spectrochim. Acta B 66, 776), which has the photoelectric cross-sections of
-# Elam et al. (2002), and the form factors F and incoherent scattering functions S of Hubbell et al. (1975).
-# `rayleigh_factor` and `compton_factor` are r_e^2 times the sums of F^2 and of S over the atoms in a mL, at
-# x = 0.25 (exp(i / 16) - 1) per angstrom for i = 0, 1, 2... `rayleigh` and `compton` are their integrals.
-# F^2 is raised at large x to give Elam's Rayleigh cross-sections, which are relativistic.
-# Above 800 keV the photoelectric effect is extrapolated, and pair production is in Born's approximation.
+# Photon interactions in a centimetre of each material, from 15 to 3000 keV. make_cross_sections.py writes
+# this file. Source: xraylib (Schoonjans et al. 2011, Spectrochim. Acta B 66, 776), which has the
+# photoelectric cross-sections of Elam et al. (2002), and the form factors F and incoherent scattering
+# functions S of Hubbell et al. (1975). `rayleigh_factor` and `compton_factor` are r_e^2 times the sums of F^2
+# and of S over the atoms in a mL, at x = 0.25 (exp(i / 16) - 1) per angstrom for i = 0, 1, 2... `rayleigh`
+# and `compton` are their integrals. F^2 is raised at large x to give Elam's Rayleigh cross-sections, which
+# are relativistic. Above 800 keV the photoelectric effect is extrapolated, and pair production is in Born's
+# approximation.
 material,kev,absorption,compton,rayleigh,compton_factor,rayleigh_factor
 """
 ELECTRON_RADIUS_CM = 2.8179403e-13
@@ -88,7 +90,9 @@ def relativistic(compton: Values, rayleigh: Values, density: float, shares: dict
     energies = np.geomspace(20, 700, 12)
     rise = rayleigh * np.log1p(MOMENTA)
     wanted = [sum(density * share * xraylib.CS_Rayl(z, e) for z, share in shares.items()) for e in energies]
-    found, risen = (np.array([scattering_per_cm(e, compton, f)[1] for e in energies]) for f in (rayleigh, rise))
+    found, risen = (
+        np.array([scattering_per_cm(e, compton, f)[1] for e in energies]) for f in (rayleigh, rise)
+    )
     return np.asarray(rayleigh + rise * np.sum(1 - found / wanted) / np.sum(risen / wanted))
 
 
@@ -109,7 +113,9 @@ def row(name: str, density: float, shares: dict[int, float]) -> str:
     )
     rayleigh = relativistic(compton, rayleigh, density, shares)
     absorption = [
-        sum(density * shares[z] * photoelectric_cm2_per_g(z, e) + n * pair_cm2(z, e) for z, n in atoms.items())
+        sum(
+            density * shares[z] * photoelectric_cm2_per_g(z, e) + n * pair_cm2(z, e) for z, n in atoms.items()
+        )
         for e in energies
     ]
     totals = np.array([scattering_per_cm(e, compton, rayleigh) for e in energies])

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "recon/camera/septa.hpp"
+#include "recon/core/error.hpp"
 
 namespace photopeak {
 namespace {
@@ -57,15 +58,13 @@ double half_angle_sine(const Direction& a, const Direction& b) {
 
 class CollimatorTransport {
  public:
-  explicit CollimatorTransport(const Camera& camera)
-      : septa_(camera), axial_(camera), opaque_(!camera.septa_mm) {}
+  explicit CollimatorTransport(const Camera& camera) : septa_(camera), axial_(camera) {}
 
   /// The chance of passing without a collision is known exactly for each ray.
   void send_direct(double kev, int number) {
     const Photon photon = emit(kev, number, direct_rays);
     const double per_mm = lead_.attenuation_per_mm(kev);
     const Passage passage = septa_.follow(photon.place_mm, photon.direction, deepest / per_mm);
-    if (opaque_ && passage.changes_hole) return;
     source_.collimator_route = passage.lead_mm > 1e-9 ? Route::penetration : Route::geometric;
     source_.in_core = !passage.changes_hole;
     emerge(photon, passage, per_mm);
@@ -157,7 +156,6 @@ class CollimatorTransport {
 
   Septa septa_;
   AxialDirections axial_;
-  bool opaque_;
   Interactions lead_{Material::lead};
   double per_mm_under_edge_ = lead_.attenuation_per_mm(87.9);
   Vec3 entry_mm_{};  ///< Of the photon that is being followed, as is `source_`.
@@ -167,6 +165,11 @@ class CollimatorTransport {
 }  // namespace
 
 std::vector<Emerging> pass_collimator(const Camera& camera, double kev, int batch) {
+  // A slanting ray takes a step for each hole. Real collimators are under 50 pitches long.
+  constexpr double most_pitches = 200;
+  if (camera.septa_mm && camera.length_mm > most_pitches * (camera.hole_mm + *camera.septa_mm))
+    throw Error("septa cannot be simulated for holes over {:g} times as long as they are apart",
+                most_pitches);
   CollimatorTransport transport(camera);
   transport.emerging.reserve(direct_rays + 2 * scattered_rays);
   for (int i = 0; i < direct_rays; ++i) transport.send_direct(kev, batch * direct_rays + i);

@@ -32,7 +32,8 @@ ByFlats from_nearest_hole(const Vec3& point_mm, double pitch_mm) {
 Septa::Septa(const Camera& camera)
     : hole_mm_(camera.hole_mm),
       pitch_mm_(camera.hole_mm + camera.septa_mm.value_or(0)),
-      length_mm_(camera.length_mm) {}
+      length_mm_(camera.length_mm),
+      opaque_(!camera.septa_mm) {}
 
 Vec3 Septa::on_face(double across, double along) const {
   return {across * pitch_mm_, along * sine_60 * pitch_mm_, 0};
@@ -83,6 +84,7 @@ Passage Septa::follow(const Vec3& from_mm, const Direction& direction, double mo
     passage.leaves = flat < 0;
     if (passage.leaves) return passage;
     passage.changes_hole = true;
+    if (opaque_) return passage;
     // The next hole is one pitch along that flat's normal, which is half a pitch back along the other two.
     const double sense = std::copysign(1.0, pitch[flat]);
     for (int k = 0; k < 3; ++k) middle[k] += (k == flat ? sense : -sense / 2) * pitch[k];

@@ -23,13 +23,14 @@ class Septa {
   /// Two numbers from 0 to 1 choose a point of the face, within one period of the pattern.
   [[nodiscard]] Vec3 on_face(double across, double along) const;
 
-  /// Follows a ray until it leaves, or has passed through `most_lead_mm`.
+  /// Follows a ray until it leaves, meets an opaque septum, or has passed through `most_lead_mm`.
   [[nodiscard]] Passage follow(const Vec3& from_mm, const Direction& direction, double most_lead_mm) const;
 
  private:
   double hole_mm_;
   double pitch_mm_;
   double length_mm_;
+  bool opaque_;
 };
 
 }  // namespace photopeak

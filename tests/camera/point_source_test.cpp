@@ -72,6 +72,7 @@ TEST_P(Geant4Point, IsReproducedByTheCoreAndHalos) {
   std::vector<EnergyWindow> windows{{.ranges = {known.window}}};
   for (const Band& band : known.spectrum) windows.push_back({.ranges = {{band.lower_kev, band.upper_kev}}});
   std::vector<double> lines_kev;
+  lines_kev.reserve(known.lines.size());
   for (const PhotonLine& line : known.lines) lines_kev.push_back(line.energy_kev);
   const CameraResponse response(known.camera, CameraModel::full, windows, lines_kev);
 
@@ -149,6 +150,7 @@ TEST(PointSource, BehindOpaqueSeptaPassesWhatTheHolesDo) {
   EXPECT_NEAR(found.cps_per_mbq / (1e6 * hole_efficiency(camera)), 1, 0.025);
   EXPECT_DOUBLE_EQ(found.collimator_shares[static_cast<int>(Route::geometric)], 1);
   EXPECT_REFUSED(PointSource(camera, lines, {.ranges = {{400, 500}}}, {}), "400.0-500.0 keV");
+  EXPECT_REFUSED(PointSource({0.1, 300, 0.01}, lines, {.ranges = {{1, 400}}}, {}), "200 times as long");
 }
 
 }  // namespace
