@@ -20,7 +20,7 @@ photopeak_library(test_support support PUBLIC photopeak_projectors photopeak_ima
                   PRIVATE photopeak_reference photopeak_cpu photopeak_gpu)
 
 photopeak_test(algorithms photopeak_algorithms)
-photopeak_test(camera photopeak_prepare)
+photopeak_test(camera photopeak_simulation)
 photopeak_test(check photopeak_check photopeak_cpu)
 photopeak_test(core)
 photopeak_test(engine photopeak_algorithms hwy::hwy)
@@ -29,6 +29,7 @@ photopeak_test(motion photopeak_algorithms photopeak_phantoms)
 photopeak_test(prepare photopeak_prepare photopeak_phantoms)
 photopeak_test(regions photopeak_algorithms photopeak_phantoms)
 photopeak_test(render photopeak_render)
+photopeak_test(scatter photopeak_simulation)
 photopeak_test(tables photopeak_algorithms)
 
 # Without the support library, to show that `recon` stands alone.
@@ -66,7 +67,7 @@ find_program(SYSTEM_PYTHON python3 HINTS /usr/bin)
 add_test(NAME the_measured_study_withstands_disturbances
          COMMAND sh -c [[test -f "$1" && test -d "$3" || exit 77; exec "$0" "$@"]] ${SYSTEM_PYTHON}
                  ${PHOTOPEAK_DATA_ARCHIVES}/../tools/disturb_scan.py $<TARGET_FILE:photopeak>
-                 ${PROJECT_BINARY_DIR}/outside-data/ge670-lu177 --seed 2 --only views,ends,beds,ct,dicom)
+                 ${PROJECT_BINARY_DIR}/outside-data/ge670-lu177 --seed 2 )
 set_tests_properties(the_measured_study_withstands_disturbances
                      PROPERTIES FIXTURES_REQUIRED outside_data SKIP_RETURN_CODE 77
                                 ENVIRONMENT PHOTOPEAK_CACHE=${PROJECT_BINARY_DIR}/cache)

@@ -104,6 +104,7 @@ Json report_of(const Result& result, const Settings& job, const Shifts& shifts) 
           {"units", result.units.name},
           {"total_mbq", or_null(total_mbq(result))},
           {"fit", result.fit ? to_json(*result.fit) : Json()},
+          {"modelled_over_measured", mapped(result.modelled_over_measured, or_null<double>)},
           {"job", to_json(job)},
           {"findings", to_json(result.findings)},
           {"iterations", iterations},

@@ -141,7 +141,10 @@ std::vector<RowCounts> inspect(const Study& study, const PlanOptions& options, P
     // Without counts, no window is preferred to another.
     const std::vector<double> weights =
         has_counts ? plan.window_counts : std::vector(first.windows.size(), 1.0);
-    WindowRoles roles = assign_windows(first, weights, options.windows, plan.findings);
+    WindowChoice choice = options.windows;
+    if (purpose == PlanFor::projection) choice.main_peak_alone = true;
+    choice.alike_in_side_windows = options.scatter == ScatterChoice::windows;
+    WindowRoles roles = assign_windows(first, weights, choice, plan.findings);
     plan.nuclide = roles.nuclide;
     plan.peaks = std::move(roles.peaks);
     plan.scatter = choose_estimate(first, options.scatter, plan.peaks);
@@ -156,8 +159,7 @@ std::vector<RowCounts> inspect(const Study& study, const PlanOptions& options, P
   pose_camera(scans, empty_views, plan);
   plan.dead_time_us = options.dead_time_us.value_or(0);
   if (emission && purpose == PlanFor::reconstruction) allow_for_dead_time(scans, sums, plan);
-  if (emission && (purpose == PlanFor::reconstruction || options.scatter == ScatterChoice::simulated))
-    choose_simulation(study, options, plan);
+  if (emission) choose_simulation(study, options, purpose, plan);
 
   std::vector<RowCounts> rows;
   rows.reserve(scans.size());

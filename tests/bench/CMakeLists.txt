@@ -1,6 +1,8 @@
 add_custom_target(benchmarks)
 add_subdirectory(engine)
+add_subdirectory(camera)
 add_subdirectory(imaging)
 add_subdirectory(algorithms)
+add_subdirectory(scatter)
 add_subdirectory(tables)
 add_subdirectory(viewer)
