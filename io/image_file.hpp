@@ -57,6 +57,7 @@ struct ImageNotes {
   // The rest is for DICOM output.
   std::string method;  ///< Such as "OSEM 4 x 8".
   Corrections corrections;
+  bool short_axis = false;  ///< Whether the slices are the heart's, and follow one another from its apex.
   /// With `Corrections::decay`: whether activities are those at the injection, or else at the first view.
   bool decayed_to_injection = false;
   /// The DICOM scan or image whose patient, study and frame of reference to keep. Other files are ignored.

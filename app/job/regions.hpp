@@ -13,9 +13,10 @@ namespace photopeak {
 struct RegionOptions {
   std::string file;
   GivenImage given_labels;
-  std::vector<double> spheres;  ///< x, y, z and the diameter of each.
+  std::vector<double> spheres;      ///< x, y, z and the diameter of each.
+  std::vector<std::string> shapes;  ///< As `parse_shapes` reads them.
 
-  [[nodiscard]] bool any() const { return !file.empty() || !spheres.empty(); }
+  [[nodiscard]] bool any() const { return !file.empty() || !spheres.empty() || !shapes.empty(); }
   Settings settings();
   /// Throws a `UsageError` unless they make sense.
   void check() const;
