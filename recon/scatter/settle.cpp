@@ -1,7 +1,6 @@
 #include "recon/scatter/settle.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -12,9 +11,28 @@
 namespace photopeak::scatter {
 namespace {
 
-constexpr int updates_between = 8;
-/// The early simulations only steer the image, so their photons are fewer by these factors.
-constexpr std::array thinnings{32, 32, 16, 4};
+/// When to simulate, and with how many photons. All of it follows k, the scatter for each primary count: EM
+/// converges 1 + k times more slowly, and the scatter's noise matters k times more.
+struct Timetable {
+  int subsets = 1;
+  Sample usual;
+  double scatter_per_primary = 0;
+
+  [[nodiscard]] int iterations_between() const {
+    return divide_up(static_cast<int>(std::clamp(4 * (1 + scatter_per_primary), 8.0, 64.0)), subsets);
+  }
+  [[nodiscard]] int early_simulations() const {
+    return static_cast<int>(std::clamp(3 + scatter_per_primary / 2, 4.0, 8.0));
+  }
+  /// These only steer the image, and have few photons until the last of them.
+  [[nodiscard]] Sample early(int number) const {
+    const int left = early_simulations() - number;
+    return {usual.photons / (left <= 1 ? 4 : left == 2 ? 16 : 32), mixed(mixed(usual.seed) + number)};
+  }
+  [[nodiscard]] Sample last() const {
+    return {static_cast<int>(usual.photons * std::clamp(2 * scatter_per_primary, 1.0, 3.0)), usual.seed};
+  }
+};
 
 /// The photopeaks come first, and then their side windows if those are to supply what is missing.
 std::vector<Wanted> list_windows(std::span<const Photopeak> peaks, Wanted::Part part) {
@@ -36,8 +54,10 @@ std::vector<Wanted> list_windows(std::span<const Photopeak> peaks, Wanted::Part 
 class SimulatedTerm final : public AdditiveTerm {
  public:
   SimulatedTerm(System& system, const Scene& scene, const Radiation& radiation,
-                std::span<const Photopeak> peaks, Wanted::Part part, const BinnedScan& scan)
-      : system_(system),
+                std::span<const Photopeak> peaks, Wanted::Part part, const BinnedScan& scan,
+                std::uint32_t seed)
+      : timetable_{system.subsets(), {usual_photons(scene), seed}},
+        system_(system),
         backend_(system.backend()),
         peaks_(peaks),
         wanted_(list_windows(peaks, part)),
@@ -53,23 +73,39 @@ class SimulatedTerm final : public AdditiveTerm {
       window_estimate_ = backend_.packed(scan.window_estimate, layout_);
   }
 
-  /// An early simulation is made after `every` so many iterations.
-  void schedule(int every, Sample usual) { every_ = every, usual_ = usual; }
+  /// Whether the image after so many iterations is the one for the last simulation.
+  [[nodiscard]] bool has_settled(int iterations) const {
+    return iterations == next_iteration_ && simulations_ >= timetable_.early_simulations();
+  }
 
   void refresh(int iteration, const Buffer<float>& image, DeviceData& data,
                const std::stop_token& stop) override {
-    if (iteration == 0 || iteration % every_ != 0) return;
-    simulate(image,
-             {usual_.photons / thinnings.at(iteration / every_ - 1), mixed(mixed(usual_.seed) + iteration)},
-             stop);
+    if (iteration != next_iteration_) return;
+    simulate(image, timetable_.early(simulations_++), stop);
+    next_iteration_ += timetable_.iterations_between();
     Buffer<float>& additive = data.front().additive = additive_of(0);
     if (window_estimate_.data() != nullptr)
       run(op::Combine{.out = additive.data(), .u = additive.data(), .v = window_estimate_.data()});
   }
 
+  Settled finish(const Buffer<float>& image, const std::stop_token& stop) && {
+    simulate(image, timetable_.last(), stop);
+    Settled settled;
+    for (std::size_t peak = 0; peak < peaks_.size(); ++peak) {
+      const Buffer<float> additive = additive_of(peak);
+      settled.additive.push_back(backend_.unpacked(additive, layout_));
+      if (peak == 0) settled.supplied_counts = total(additive) - scale_ * total(simulated_->front());
+    }
+    system_.run(op::Combine{source_.data(), source_.data(), scale_});
+    settled.image = std::move(source_);
+    return settled;
+  }
+
+ private:
   /// Used as it comes, the scatter swings: too much of it gives too low an image, and that too little
-  /// scatter. With k counts of scatter for each primary, a step of 2 / (2 + k) towards the new image damps
-  /// every spatial frequency. The source's scale is then the one that accounts for all the counts.
+  /// scatter. So the source goes only 2 / (2 + k) of the way to the new image, though at least half, since a
+  /// large k is mostly a flat floor that cannot swing. Its scale is then the one that accounts for all the
+  /// counts.
   void simulate(const Buffer<float>& image, Sample sample, const std::stop_token& stop) {
     system_.run(op::Combine{source_.data(), source_.data(), (1 - step_) * scale_, image.data(), step_});
     simulated_ = &model_.project(source_, sample, stop);
@@ -85,12 +121,9 @@ class SimulatedTerm final : public AdditiveTerm {
     });
     if (!(primaries > 0)) return;
     scale_ = static_cast<float>(std::max(measured, 0.0) / std::max(modelled, 0.1 * primaries));
-    scatter_per_primary_ = scatter / primaries;
-    step_ = static_cast<float>(2 / (2 + scatter_per_primary_));
+    timetable_.scatter_per_primary = scatter / primaries;
+    step_ = static_cast<float>(std::max(2 / (2 + timetable_.scatter_per_primary), 0.5));
   }
-
-  /// The more there is, the more its noise matters.
-  [[nodiscard]] double scatter_per_primary() const { return scatter_per_primary_; }
 
   /// After `simulate`.
   Buffer<float> additive_of(std::size_t peak) {
@@ -113,19 +146,6 @@ class SimulatedTerm final : public AdditiveTerm {
     return additive;
   }
 
-  Settled finish() && {
-    Settled settled;
-    for (std::size_t peak = 0; peak < peaks_.size(); ++peak) {
-      const Buffer<float> additive = additive_of(peak);
-      settled.additive.push_back(backend_.unpacked(additive, layout_));
-      if (peak == 0) settled.supplied_counts = total(additive) - scale_ * total(simulated_->front());
-    }
-    system_.run(op::Combine{source_.data(), source_.data(), scale_});
-    settled.image = std::move(source_);
-    return settled;
-  }
-
- private:
   [[nodiscard]] Buffer<float> blank() const { return backend_.zeros<float>(layout_.size()); }
   void run(const op::Elementwise& operation) const { backend_.run(operation, layout_); }
   /// Over the measured bins.
@@ -154,6 +174,9 @@ class SimulatedTerm final : public AdditiveTerm {
     return kept > 0;
   }
 
+  Timetable timetable_;
+  int simulations_ = 0;
+  int next_iteration_ = timetable_.iterations_between();
   System& system_;
   Backend& backend_;
   std::span<const Photopeak> peaks_;
@@ -161,8 +184,6 @@ class SimulatedTerm final : public AdditiveTerm {
   Model model_;
   Layout layout_;
   ViewBlur smooth_;
-  int every_ = 1;
-  Sample usual_;
 
   std::vector<Buffer<float>> measured_;  ///< For each wanted window, as are the simulated counts.
   const std::vector<Buffer<float>>* simulated_ = nullptr;
@@ -171,7 +192,6 @@ class SimulatedTerm final : public AdditiveTerm {
   Buffer<float> source_;  ///< The damped image, before `scale_`.
   float scale_ = 1;
   float step_ = 1;
-  double scatter_per_primary_ = 0;
 };
 
 }  // namespace
@@ -194,17 +214,11 @@ Settled settle(Backend& backend, const Scene& scene, const Radiation& radiation,
   const int subsets = std::clamp(static_cast<int>(views.size()) / (views.back().bed + 1) / 6, 1, 4);
   Solver solver(backend, {{scene.cells}, {{scan.counts[peaks.front().window], scan.window_estimate}}},
                 {.subsets = subsets}, stop);
-  auto owned = std::make_unique<SimulatedTerm>(solver.system(), scene, radiation, peaks, part, scan);
+  auto owned = std::make_unique<SimulatedTerm>(solver.system(), scene, radiation, peaks, part, scan, seed);
   SimulatedTerm& term = *owned;
   solver.set_additive_term(std::move(owned));
-
-  const Sample usual{usual_photons(scene), seed};
-  const int every = divide_up(updates_between, subsets);
-  term.schedule(every, usual);
-  for (int done = 0; done < (std::ssize(thinnings) + 1) * every; ++done) solver.iterate(stop);
-  const double more = std::clamp(2 * term.scatter_per_primary(), 1.0, 3.0);
-  term.simulate(solver.device_image(), {static_cast<int>(more * usual.photons), seed}, stop);
-  return std::move(term).finish();
+  for (int done = 0; !term.has_settled(done); ++done) solver.iterate(stop);
+  return std::move(term).finish(solver.device_image(), stop);
 }
 
 }  // namespace photopeak::scatter
