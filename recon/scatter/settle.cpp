@@ -24,6 +24,13 @@ struct Timetable {
   [[nodiscard]] int early_simulations() const {
     return static_cast<int>(std::clamp(3 + scatter_per_primary / 2, 4.0, 8.0));
   }
+  /// Used as it comes, the scatter swings: too much of it gives too low an image, and that too little
+  /// scatter. So its source goes only this share of the way to each new image. 2 / (2 + k) damps a swing of
+  /// any shape. A large k is mostly a floor of penetration that hardly swings, and the longer step is half of
+  /// what diverged on simulated Pb-212, with k = 30.
+  [[nodiscard]] double step() const {
+    return std::max(2 / (2 + scatter_per_primary), std::min(0.5, 1.5 / std::sqrt(scatter_per_primary)));
+  }
   /// These only steer the image, and have few photons until the last of them.
   [[nodiscard]] Sample early(int number) const {
     const int left = early_simulations() - number;
@@ -102,10 +109,7 @@ class SimulatedTerm final : public AdditiveTerm {
   }
 
  private:
-  /// Used as it comes, the scatter swings: too much of it gives too low an image, and that too little
-  /// scatter. So the source goes only 2 / (2 + k) of the way to the new image, though at least half, since a
-  /// large k is mostly a flat floor that cannot swing. Its scale is then the one that accounts for all the
-  /// counts.
+  /// The source takes a step towards the image, and then the scale that accounts for all the counts.
   void simulate(const Buffer<float>& image, Sample sample, const std::stop_token& stop) {
     system_.run(op::Combine{source_.data(), source_.data(), (1 - step_) * scale_, image.data(), step_});
     simulated_ = &model_.project(source_, sample, stop);
@@ -122,7 +126,7 @@ class SimulatedTerm final : public AdditiveTerm {
     if (!(primaries > 0)) return;
     scale_ = static_cast<float>(std::max(measured, 0.0) / std::max(modelled, 0.1 * primaries));
     timetable_.scatter_per_primary = scatter / primaries;
-    step_ = static_cast<float>(std::max(2 / (2 + timetable_.scatter_per_primary), 0.5));
+    step_ = static_cast<float>(timetable_.step());
   }
 
   /// After `simulate`.

@@ -194,6 +194,9 @@ Plan simulate_scatter(Backend& backend, const Study& study, Plan plan, std::span
                       plan.peaks.front().sides.empty() ? ""
                                                        : fmt::format(", with {:+.1f}% from the side windows",
                                                                      percent * settled.supplied_counts));
+  if (percent * sum_where_measured(settled.additive.front(), counts) > 90)
+    plan.findings.warn(Topic::scatter,
+                       "so few counts are left that a small error in it is a large one in the image");
   compare_windows(backend, simulated, scan, settled.image, seed, plan, stop);
   return plan;
 }

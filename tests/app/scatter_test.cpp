@@ -133,6 +133,22 @@ TEST_F(Scatter, EveryAlgorithmGetsTheActivityBackThroughTheFullCamera) {
   EXPECT_THAT(log, HasSubstr("penetration and scatter in the camera"));
 }
 
+// Each row's photopeak is mostly scatter, or penetration by lines far above it. No side window helps.
+TEST_F(Scatter, ItSettlesWhereItOutnumbersThePrimaries) {
+  const std::vector<std::tuple<std::string, std::string, std::vector<EnergyWindow>>> studies{
+      {"Tl-201", "ge-lehr", {{.ranges = {{60, 85}}}, {.ranges = {{150, 184}}}}},
+      {"I-123", "siemens-lehr", {{.ranges = {{143, 175}}}}}};
+  Scan like = small_scan("scan.h5");
+  for (const auto& [nuclide, collimator, windows] : studies) {
+    like.windows = windows;
+    like.counts.assign(windows.size() * like.bins(), 0);
+    io::write_scan(folder / "like.h5", like);
+    ok({"simulate", torso() / "activity.nii.gz", "--like", "like.h5", "--ct", torso() / "ct.nii.gz",
+        "--nuclide", nuclide, "--collimator", collimator, "--sensitivity", "6", "-o", "scan.h5", "--force"});
+    EXPECT_NEAR(share_of_truth(recon("scan.h5", {"--sensitivity", "6"})), 1, 0.03) << nuclide;
+  }
+}
+
 TEST_F(Scatter, TheSideWindowsSupplyABackground) {
   Scan scan = small_scan("clean.h5", {"--noise-free"});
   const auto per_kev =
