@@ -4,6 +4,7 @@ project(Photopeak VERSION 0.1.0 DESCRIPTION "Iterative SPECT reconstruction" LAN
 
 option(PHOTOPEAK_CUDA "Build the CUDA back end when nvcc is found" ON)
 option(PHOTOPEAK_GUI "Build the viewer" ON)
+option(PHOTOPEAK_PYTHON "Build the Python module, with the nanobind of Python_EXECUTABLE" OFF)
 option(PHOTOPEAK_TESTS "Build the tests and benchmarks" ON)
 option(PHOTOPEAK_WERROR "Treat compiler warnings as errors" OFF)
 set(PHOTOPEAK_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined")
@@ -18,7 +19,11 @@ add_subdirectory(io)
 add_subdirectory(app)
 add_subdirectory(gui)
 
-include(cmake/Install.cmake)
+if(SKBUILD)
+  include(cmake/Wheel.cmake)
+else()
+  include(cmake/Install.cmake)
+endif()
 
 if(PHOTOPEAK_TESTS)
   enable_testing()

@@ -32,6 +32,8 @@ dependencies:
   - tomlplusplus
   - nlohmann_json
   - qt6-main
+  - python
+  - numpy
   - gtest
   - gmock
   - rapidcheck

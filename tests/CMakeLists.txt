@@ -72,4 +72,16 @@ set_tests_properties(the_measured_study_withstands_disturbances
                      PROPERTIES FIXTURES_REQUIRED outside_data SKIP_RETURN_CODE 77
                                 ENVIRONMENT PHOTOPEAK_CACHE=${PROJECT_BINARY_DIR}/cache)
 
+if(PHOTOPEAK_PYTHON)
+  file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
+  foreach(file IN LISTS python_tests)
+    cmake_path(GET file STEM name)
+    add_test(NAME python.${name} COMMAND ${Python_EXECUTABLE} -B -m pytest ${file})
+    set_property(TEST python.${name} PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python
+                 PHOTOPEAK_PROGRAM=$<TARGET_FILE:photopeak> PHOTOPEAK_CACHE=${PROJECT_BINARY_DIR}/cache
+                 PHOTOPEAK_OUTSIDE_DATA=${PROJECT_BINARY_DIR}/outside-data)
+    set_tests_properties(python.${name} PROPERTIES FIXTURES_REQUIRED outside_data TIMEOUT 600)
+  endforeach()
+endif()
+
 add_subdirectory(bench)

@@ -26,11 +26,13 @@ set(layers
     "app/job app/report recon/simulation gpu"
     "app/batch app/job"
     "app/cli app/batch"
+    "app/python app/job"
     "gui/model app/batch"
     "gui/widgets gui/model")
 
 # The libraries whose headers stay inside folders of one name.
-set(confined "^(hdf5|H5|itk|dcmtk/)=/io/" "^hwy/=/cpu/" "^cu(da|fft|sparse)=/gpu/" "^Q=/gui/widgets/")
+set(confined "^(hdf5|H5|itk|dcmtk/)=/io/" "^hwy/=/cpu/" "^cu(da|fft|sparse)=/gpu/" "^Q=/gui/widgets/"
+             "^nanobind/=/app/python/")
 
 foreach(layer IN LISTS layers)
   separate_arguments(allowed UNIX_COMMAND "${layer}")

@@ -1,6 +1,6 @@
 #include "app/cli/command.hpp"
 
-#include <algorithm>
+#include "app/job/job_settings.hpp"
 
 #include "io/output.hpp"
 
@@ -12,15 +12,8 @@ void JobCommand::load_defaults() {
 
 Settings JobCommand::with_job(Settings own, const std::vector<std::string_view>& groups,
                               const std::vector<std::string_view>& without) {
-  for (Setting& setting : settings_of(job_)) {
-    if (std::ranges::count(groups, setting.group) > 0 && std::ranges::count(without, setting.name) == 0)
-      own.push_back(std::move(setting));
-  }
-  own.push_back({.name = "job",
-                 .field = &job_file_,
-                 .value = "FILE.toml",
-                 .help = "Settings from a file. Options given here override it.",
-                 .path = PathRole::input});
+  own = with_groups(std::move(own), job_, groups, without);
+  own.push_back(job_file_setting(job_file_));
   return own;
 }
 

@@ -47,6 +47,11 @@ void check_apart(const Paths& outputs) {
   }
 }
 
+bool has_picture(const Job& job) {
+  return std::ranges::any_of(job.outputs,
+                             [](const std::string& path) { return io::extension_of(path) == ".png"; });
+}
+
 io::Injection injection_of(const Plan& plan, const Units& units) {
   io::Injection injection{.dose_mbq = units.dose_mbq, .weight_kg = units.weight_kg};
   if (plan.nuclide == nullptr) return injection;
@@ -59,31 +64,42 @@ io::Injection injection_of(const Plan& plan, const Units& units) {
 
 }  // namespace
 
-io::ImageNotes notes_of(Reconstruction& reconstruction) {
-  const Result& result = reconstruction.result();
-  const Inputs& inputs = reconstruction.inputs();
+io::ImageNotes study_notes(Reconstruction& reconstruction) {
+  const Units units = reconstruction.run({}, &Pipeline::units);
   const auto& [study, plan, problem] = reconstruction.planned();
-  return {.units = result.units.name,
-          .job = to_toml(reconstruction.resolved_job(result)),
-          .history = result.history,
+  return {.units = units.name,
           .measured_slices = measured_slices_note(plan.layout.live),
-          .method = result.method,
           .corrections = {.attenuation = plan.attenuation,
                           .scatter = plan.scatter != ScatterSource::none,
                           .response = !std::holds_alternative<std::monostate>(plan.peaks.front().response),
-                          .motion = any_motion(result.shifts),
                           .decay = plan.nuclide != nullptr && plan.seconds_per_view > 0,
                           .dead_time = plan.dead_time_us > 0},
-          .decayed_to_injection = result.units.at_injection,
-          .source = reconstruction.job().given_scan ? fs::path() : inputs.scan_files.front(),
+          .decayed_to_injection = units.at_injection,
+          .source = reconstruction.job().given_scan ? fs::path() : reconstruction.inputs().scan_files.front(),
           .scan = &study->scans.front(),
           .window = plan.peaks.front().window,
-          .injection = injection_of(plan, result.units)};
+          .injection = injection_of(plan, units)};
+}
+
+io::ImageNotes notes_of(Reconstruction& reconstruction) {
+  const Result& result = reconstruction.result();
+  io::ImageNotes notes = study_notes(reconstruction);
+  notes.job = to_toml(reconstruction.resolved_job(result));
+  notes.history = result.history;
+  notes.method = result.method;
+  notes.corrections.motion = any_motion(result.shifts);
+  return notes;
 }
 
 const Image* anatomy_of(const Study& study) {
   if (!study.cts.empty()) return &study.cts.front().hounsfield;
   return study.mu_maps.empty() ? nullptr : &study.mu_maps.front();
+}
+
+std::optional<Image> moved_anatomy(const Study& study, const CtShift& shift) {
+  const Image* anatomy = anatomy_of(study);
+  if (anatomy == nullptr) return std::nullopt;
+  return Image{shift.applied_to(anatomy->grid, study.scans.front().centre_mm), anatomy->values};
 }
 
 void check_outputs(Job job) {
@@ -130,16 +146,12 @@ void write_outputs(Reconstruction& reconstruction, const std::stop_token& stop) 
   check_not_inputs(job, reconstruction.inputs());
   throw_if_cancelled(stop);
   io::ImageNotes notes = notes_of(reconstruction);
-  const Study& study = reconstruction.inputs().study;
-  const Image* anatomy = anatomy_of(study);
-  Image moved;
-  if (anatomy != nullptr && result.ct_shift != CtShift{}) {
-    moved = {result.ct_shift.applied_to(anatomy->grid, study.scans.front().centre_mm), anatomy->values};
-    anatomy = &moved;
-  }
+  const std::optional<Image> anatomy =
+      has_picture(job) ? moved_anatomy(reconstruction.inputs().study, result.ct_shift) : std::nullopt;
   for (const std::string& path : job.outputs) {
     const bool every_iteration = result.iterations && io::extension_of(path) != ".png";
-    write_image_or_picture(path, every_iteration ? *result.iterations : result.image, notes, anatomy);
+    write_image_or_picture(path, every_iteration ? *result.iterations : result.image, notes,
+                           anatomy ? &*anatomy : nullptr);
   }
   if (result.deviation) {
     notes.method = "SD of " + notes.method;

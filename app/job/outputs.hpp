@@ -12,7 +12,12 @@ namespace photopeak {
 /// What to show under an image: the CT, else the mu map, else null.
 const Image* anatomy_of(const Study& study);
 
-/// What is written with the result's image, after `solve`. It points into the planned study.
+/// A copy of that, where it lies after a shift.
+std::optional<Image> moved_anatomy(const Study& study, const CtShift& shift);
+
+/// What is written with any image of the study. It points into the planned study.
+io::ImageNotes study_notes(Reconstruction& reconstruction);
+/// The same for the result's, after `solve`.
 io::ImageNotes notes_of(Reconstruction& reconstruction);
 
 /// Throws unless all of the job's outputs could be written. Call it before the work starts.

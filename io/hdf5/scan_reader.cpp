@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "io/hdf5/hdf5.hpp"
 #include "io/support/scan_fields.hpp"
 #include "io/support/text.hpp"
+#include "io/support/views.hpp"
 #include "recon/core/error.hpp"
 #include "recon/core/validate.hpp"
 
@@ -24,19 +24,11 @@ void read_view_fields(const Reader& file, const std::array<std::pair<const char*
 std::vector<View> read_views(const Reader& file, std::size_t count) {
   const auto angles = file.values<double>("angles_deg", limits::views);
   if (angles.size() != count) throw Error("has {} angles for the {} views of /counts", angles.size(), count);
-  const auto [least, most] = std::ranges::minmax(angles);
-  if (count >= 16 && least < most && std::max(-least, most) < 6.3) {
-    throw Error("/angles_deg runs from {:.3g} to {:.3g}: those look like radians", least, most);
-  }
-  std::vector<View> views(count);
-  for (std::size_t i = 0; i < count; ++i) views[i].angle_deg = angles[i];
+  std::vector<View> views = views_at(angles, "/angles_deg");
   read_view_fields(file, fields::view_numbers, views);
   read_view_fields(file, fields::view_indices, views);
   read_view_fields(file, fields::view_flags, views);
-  if (!file.has("stop")) {
-    std::map<int, int> stops_of_head;
-    for (View& view : views) view.stop = stops_of_head[view.head]++;
-  }
+  if (!file.has("stop")) number_stops(views);
   return views;
 }
 

@@ -12,6 +12,19 @@ op::Mark clear(float* values) {
   return {.out = values, .in = values, .above = 0};
 }
 
+/// Clears the values where the mask is 0, if there is one. Unlike a product, this also clears the NaN that a
+/// caller's 0 / 0 has left there.
+void keep_where(const Buffer<float>& mask, Buffer<float>& values, const Layout& layout, Backend& backend) {
+  if (mask.size() > 0)
+    backend.run(op::Divide{.out = values.data(), .u = values.data(), .v = mask.data()}, layout);
+}
+
+/// A measured response is applied by FFT, whose rounding reaches every voxel.
+bool spreads_rounding(const SystemModel& model) {
+  const auto* camera = std::get_if<SpectModel>(&model);
+  return camera != nullptr && std::holds_alternative<MeasuredResponse>(camera->response);
+}
+
 /// The first of the subsets that a call takes, and the one after its last.
 std::pair<int, int> range_of(std::optional<int> subset, const Subsets& subsets) {
   const auto count = static_cast<int>(subsets.size());
@@ -29,8 +42,8 @@ DenseProjector::DenseProjector(Backend& backend, const SystemModel& model, const
   const std::size_t usable = backend.usable_bytes(settings.memory_bytes);
   const bool masked = std::ranges::find(settings.counts, not_measured) != settings.counts.end();
   const std::size_t extended_voxels = end_ - begin_ < window_.depth ? window_.host_size() : 0;
-  const std::size_t bytes = sizeof(float) * (2 * shape_.image.size() + extended_voxels +
-                                             (masked ? 2 : 1) * shape_.projections.size());
+  const std::size_t bytes = sizeof(float) * ((spreads_rounding(model) ? 3 : 2) * shape_.image.size() +
+                                             extended_voxels + (masked ? 2 : 1) * shape_.projections.size());
   require_memory(bytes, usable);
 
   source_ = backend.zeros<float>(shape_.image.size());
@@ -43,6 +56,23 @@ DenseProjector::DenseProjector(Backend& backend, const SystemModel& model, const
                 shape_.projections);
   }
   projector_ = make_projector(backend, model, settings.subsets, usable - bytes, Values::any_sign);
+  if (spreads_rounding(model)) find_seen_voxels();
+}
+
+// In a voxel that no view sees, a caller's ML-EM would divide noise by noise, and diverge.
+void DenseProjector::find_seen_voxels() {
+  constexpr double least_share_of_mean = 1e-5;  // A hundred times the rounding of a float.
+  backend().run(op::Mark{.out = projections_.data(), .in = projections_.data(), .elsewhere = 1},
+                shape_.projections);
+  keep_where(measured_, projections_, shape_.projections, backend());
+  seen_ = backend().zeros<float>(shape_.image.size());
+  for (int subset = 0; subset < std::ssize(subsets()); ++subset)
+    projector_->adjoint(subset, projections_, {.carried = seen_.data()}, seen_, {});
+  const double mean = backend().sum(op::Total{seen_.data()}, shape_.image).ratio();
+  backend().run(op::Mark{.out = seen_.data(),
+                         .in = seen_.data(),
+                         .threshold = static_cast<float>(least_share_of_mean * mean)},
+                shape_.image);
 }
 
 void DenseProjector::place(const Grid& callers, const Grid& modelled) {
@@ -79,8 +109,9 @@ void DenseProjector::forward(std::optional<int> subset, const float* image, floa
   if (end - first < std::ssize(subsets())) backend().run(clear(projections_.data()), shape_.projections);
   backend().follow(stream);
   pack_image(image);
+  keep_where(seen_, source_, shape_.image, backend());
   for (int each = first; each < end; ++each) projector_->forward(each, source_, {}, projections_, {});
-  clear_unmeasured_bins();
+  keep_where(measured_, projections_, shape_.projections, backend());
   backend().unpack(projections_.data(), shape_.projections, projections);
   backend().precede(stream);
 }
@@ -90,18 +121,12 @@ void DenseProjector::adjoint(std::optional<int> subset, const float* projections
   const auto [first, end] = range_of(subset, subsets());
   backend().follow(stream);
   backend().pack(projections, shape_.projections, 0, projections_.data());
-  clear_unmeasured_bins();
+  keep_where(measured_, projections_, shape_.projections, backend());
   for (int each = first; each < end; ++each)
     projector_->adjoint(each, projections_, {.carried = each > first ? sum_.data() : nullptr}, sum_, {});
+  keep_where(seen_, sum_, shape_.image, backend());
   unpack_image(image);
   backend().precede(stream);
-}
-
-void DenseProjector::clear_unmeasured_bins() {
-  if (measured_.size() == 0) return;
-  // Unlike a product, this also clears the NaN that a caller's 0 / 0 has left there.
-  backend().run(op::Divide{.out = projections_.data(), .u = projections_.data(), .v = measured_.data()},
-                shape_.projections);
 }
 
 Layout DenseProjector::dense_layout(int slices) const {

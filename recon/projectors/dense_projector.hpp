@@ -43,7 +43,7 @@ class DenseProjector {
   void place(const Grid& callers, const Grid& modelled);
   void pack_image(const float* image);
   void unpack_image(float* image);
-  void clear_unmeasured_bins();
+  void find_seen_voxels();
   /// Of so many whole slices of a dense image.
   [[nodiscard]] Layout dense_layout(int slices) const;
 
@@ -60,6 +60,7 @@ class DenseProjector {
   Buffer<float> sum_;  ///< Apart from `source_`, so that the voxels which the model does not hold stay 0.
   Buffer<float> projections_;
   Buffer<float> measured_;  ///< 1 or 0 for each bin; empty if all are measured.
+  Buffer<float> seen_;      ///< The same for each voxel; empty unless rounding leaves noise in unseen ones.
   Buffer<float> extended_;  ///< A dense image of the model's slices, if they reach past the caller's.
   std::unique_ptr<Projector> projector_;
 };
