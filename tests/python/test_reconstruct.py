@@ -194,6 +194,17 @@ def test_simulates_as_the_command_does(tmp_path):
     assert study.truth.image.shape == study.image_shape
 
 
+@pytest.mark.filterwarnings("ignore::photopeak.StudyWarning")
+def test_simulates_an_image_like_a_study_as_the_command_does(torso, torso_file, tmp_path):
+    activity = photopeak.Image(torso.truth.image, torso.spacing_mm, torso.origin_mm, units="Bq/mL")
+    activity.save(tmp_path / "activity.h5")
+    flags = "--sensitivity 90 --noise-free --device cpu".split()
+    command("simulate", tmp_path / "activity.h5", "--like", torso_file, *flags, "-o", tmp_path / "scan.h5")
+    study = photopeak.simulate(activity, like=torso, sensitivity=90, noise_free=True)
+    assert np.array_equal(study.counts, photopeak.Study(tmp_path / "scan.h5").counts)
+    assert photopeak.reconstruct(study).image.sum() == pytest.approx(activity.image.sum(), rel=0.05)
+
+
 def test_the_stub_has_the_tables_keywords():
     assert (ROOT / "app/python/photopeak/_options.pyi").read_text() == _stub.text(), "run ./run stubs"
     assert "view_seconds: S" in photopeak.reconstruct.__doc__

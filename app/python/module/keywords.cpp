@@ -92,9 +92,14 @@ void Keywords::assign(JobOnCard& target, const Settings& own) const {
   for (const Setting& setting : settings) {
     GivenImage* place = place_for_image(job, setting.name);
     if (place == nullptr) continue;
-    if (const auto given = images_.find(setting.name); given != images_.end()) *place = given->second;
+    if (const GivenImage given = image(setting.name)) *place = given;
     if (setting.texts() != std::vector{array_name(setting.name)}) place->reset();
   }
+}
+
+GivenImage Keywords::image(std::string_view name) const {
+  const auto given = images_.find(name);
+  return given != images_.end() ? given->second : nullptr;
 }
 
 void bind_keywords(nb::module_& module) {

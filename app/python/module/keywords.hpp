@@ -27,6 +27,8 @@ class Keywords {
 
   /// Sets what a job file names, and then the rest. A name is looked for among `own` first.
   void assign(JobOnCard& target, const Settings& own = {}) const;
+  /// What was given for a setting in place of a file; or null.
+  [[nodiscard]] GivenImage image(std::string_view name) const;
 
  private:
   std::map<std::string, std::vector<std::string>> texts_;

@@ -7,9 +7,7 @@
 
 #include "app/job/naming_file.hpp"
 #include "app/job/simulation.hpp"
-#include "app/python/module/images.hpp"
-#include "app/python/module/keywords.hpp"
-#include "app/python/module/values.hpp"
+#include "app/python/module/study.hpp"
 #include "app/python/module/worker.hpp"
 #include "io/output.hpp"
 #include "io/support/scan_fields.hpp"
@@ -69,13 +67,16 @@ Scan scan_from(const nb::dict& items) {
   return scan;
 }
 
-nb::tuple simulate(const nb::dict& encoded) {
+/// `like` may take the place of the keyword, and then brings its options.
+nb::tuple simulate(const nb::dict& encoded, const SharedStudy* like) {
   const Keywords keywords(encoded);
   Projection made;
   Worker().run([&](const std::stop_token& stop) {
     SimulationRequest request;
-    JobOnCard chosen;
+    JobOnCard chosen = like != nullptr ? like->chosen() : JobOnCard();
+    request.like = chosen.job.scans;
     keywords.assign(chosen, request.settings());
+    request.given_activity = keywords.image(request.settings().front().name);
     Devices devices = chosen.devices();
     made = simulate_scan(request, chosen.job, devices, stop);
   });
@@ -98,7 +99,7 @@ void bind_scan(nb::module_& module) {
   module.def("make_scan", [](const nb::dict& items) {
     return naming_file(array_name("counts"), [&] { return scan_from(items); });
   });
-  module.def("simulate", simulate);
+  module.def("simulate", simulate, nb::arg(), nb::arg().none());
 }
 
 }  // namespace photopeak::python

@@ -23,6 +23,7 @@ class SharedStudy {
   /// time.
   std::unique_ptr<SharedStudy> changed(const nb::dict& encoded, bool to_solve);
 
+  [[nodiscard]] const JobOnCard& chosen() const { return chosen_; }
   /// What is known without further work.
   [[nodiscard]] nb::dict facts() const;
   [[nodiscard]] nb::object truth() const;

@@ -87,6 +87,7 @@ STUDY = {name: keyword for name, keyword in RECON.items() if keyword.group != "O
 PROJECTOR = {
     name: keyword for name, keyword in RECON.items() if keyword.group == "Device" or name == "subsets"
 }
+READING = {name for name, keyword in RECON.items() if keyword.group == "Input"} | {"seed"}
 SIMULATE = _table(_core.simulation_table())
 SIMULATED = SIMULATE.pop(next(iter(SIMULATE)))
 

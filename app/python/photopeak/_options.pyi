@@ -91,7 +91,28 @@ class SimulateOptions(TypedDict, total=False):
     size: int | None
     rows: int | None
     views: int | None
-    radius: float | None
     scatter_fraction: float | None
+    pick_scan: ArrayLike | None
+    interfile_convention: Literal["auto", "stir", "simind", "medcon", "standard"] | None
+    head_row: Literal["auto", "first", "last"] | None
+    axis_offset: float | None
+    radius: float | None
+    view_seconds: float | None
+    hours_after_injection: ArrayLike | None
+    mu: _Path | Image | ArrayLike | bool | None
+    ct: _Path | Image | ArrayLike | bool | None
+    pick_ct: ArrayLike | None
+    accept_ct: bool | None
+    ct_shift: ArrayLike | bool | None
+    psf_stack: _Path | None
+    camera_model: Literal["auto", "full", "geometric"] | None
+    window: ArrayLike | None
+    window_number: int | None
+    nuclide: str | None
+    collimator: ArrayLike | bool | None
+    psf: ArrayLike | None
+    dead_pixels: Literal["auto", "none"] | bool | None
+    calibration: _Path | None
+    sensitivity: float | None
     device: object
     threads: int | None

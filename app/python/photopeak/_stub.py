@@ -41,17 +41,20 @@ def typed_dict(name: str, table: Table, base: str = "TypedDict") -> str:
     return f"\nclass {name}({base}, total=False):\n{members}"
 
 
+def without(argument: str, table: Table) -> Table:
+    """For a function that has this argument with a wider type of its own."""
+    return {name: keyword for name, keyword in table.items() if name != argument}
+
+
 def text() -> str:
     outputs = {name: keyword for name, keyword in RECON.items() if name not in STUDY}
-    # An array of scatter is an argument of Study.from_arrays.
-    but_scatter = {name: keyword for name, keyword in STUDY.items() if name != "scatter"}
     return (
         HEAD
-        + typed_dict("ArrayOptions", but_scatter)
+        + typed_dict("ArrayOptions", without("scatter", STUDY))
         + typed_dict("StudyOptions", {"scatter": STUDY["scatter"]}, "ArrayOptions")
         + typed_dict("ReconOptions", outputs, "StudyOptions")
         + typed_dict("ProjectorOptions", PROJECTOR)
-        + typed_dict("SimulateOptions", SIMULATE)
+        + typed_dict("SimulateOptions", without("like", SIMULATE))
     )
 
 

@@ -15,6 +15,7 @@ from photopeak._arrays import Floats, Shape, like, to_numpy
 from photopeak._image import Image, Path, Vector, image_of, shaped
 from photopeak._keywords import (
     PROJECTOR,
+    READING,
     SCANS,
     SIMULATE,
     SIMULATED,
@@ -161,7 +162,7 @@ class Study:
         return image_of(self._compiled.to_image(Image(image, self.spacing_mm)._frames()))
 
     def save(self, path: Path, *, force: bool = False) -> None:
-        """Writes a scan that was simulated or made from arrays, without the study's options, as .h5 or .hs."""
+        """Writes a scan that was simulated or made from arrays as .h5 or .hs, without any options."""
         if self._scan is None:
             raise UsageError("this study was read from files, which `photopeak convert` converts")
         warn(Finding("warning", "File", loss) for loss in self._scan.save(absolute(path), bool(force)))
@@ -224,10 +225,23 @@ class Study:
 
 
 @documented(SIMULATE)
-def simulate(source: str, **options: Unpack[SimulateOptions]) -> Study:
-    """Scans a built-in phantom such as "torso", as `photopeak simulate` does. The study has its `truth`."""
-    keywords = encode("simulate", SIMULATE, options)
-    keywords[SIMULATED.flag] = SIMULATED.texts(source)
-    scan, findings = _core.simulate(keywords)
+def simulate(
+    activity: Path | Image,
+    *,
+    like: Path | Sequence[Path] | Study | None = None,
+    **options: Unpack[SimulateOptions],
+) -> Study:
+    """Makes a scan, as `photopeak simulate` does.
+
+    Args:
+        activity: A built-in phantom such as "torso", whose study has its `truth`; or an image in Bq/mL.
+        like: For an image, the scan whose camera, orbit and windows to take. Scatter is by Monte Carlo.
+    """
+    model = like._compiled if isinstance(like, Study) else None
+    keywords = encode("simulate", SIMULATE, {**options, "like": None if model else like})
+    keywords[SIMULATED.flag] = activity if isinstance(activity, Image) else SIMULATED.texts(activity)
+    scan, findings = _core.simulate(keywords, model)
     warn(to_findings(findings))
-    return Study._with("simulate", STUDY, scan, {name: options.get(name) for name in ("device", "threads")})
+    # The new scan holds what the options for reading did to the old one. The others describe the camera.
+    kept = {name: value for name, value in options.items() if name in STUDY and name not in READING}
+    return Study._with("simulate", STUDY, scan, kept)
