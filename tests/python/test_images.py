@@ -1,4 +1,5 @@
 import json
+import os
 import pickle
 
 import numpy as np
@@ -46,6 +47,16 @@ def test_replaces_a_file_only_when_told_and_never_its_scan(result, torso_file, t
     with pytest.raises(photopeak.Error, match="input"):
         result.save(torso_file, force=True)
     assert torso_file.read_bytes() == before
+
+
+def test_dicom_takes_no_patient_from_a_file_that_has_changed(result, tmp_path):
+    result.save(tmp_path / "a.dcm")
+    image = photopeak.read_image(tmp_path / "a.dcm")
+    image.save(tmp_path / "b.dcm")
+    os.utime(tmp_path / "a.dcm", (0, 0))
+    with pytest.raises(photopeak.Error, match="a.dcm: DICOM output takes its patient"):
+        image.save(tmp_path / "c.dcm")
+    image.save(tmp_path / "c.nii")
 
 
 def test_saves_the_values_as_they_now_are(lopsided, tmp_path):

@@ -31,7 +31,11 @@ nb::tuple read_image(const fs::path& path) {
   for (const std::string& assumption : file.assumptions) findings.assumed(Topic::file, "{}", assumption);
   nb::list history;
   for (const IterationRecord& record : file.notes.history) history.append(to_python(record));
-  return nb::make_tuple(to_python(std::move(file)), to_python(findings), history);
+  Header header{.notes = file.notes,
+                .frame_of_reference = file.frame_of_reference,
+                .source_written = dicom_written(path)};
+  return nb::make_tuple(to_python(std::move(file.image), std::move(header), file.placed), to_python(findings),
+                        history);
 }
 
 void save_image(nb::handle image, const fs::path& path, bool force) {
@@ -39,6 +43,11 @@ void save_image(nb::handle image, const fs::path& path, bool force) {
   const Header header = header_of(image);
   Worker().run([&](const std::stop_token&) {
     const bool picture = io::extension_of(path) == ".png";
+    const fs::path& source = file.notes.source;
+    if ((io::names_series(path) || io::extension_of(path) == ".dcm") &&
+        dicom_written(source) != header.source_written)
+      throw Error("{}: DICOM output takes its patient from this file, which has changed or gone",
+                  source.string());
     check_not_input(path, header.inputs);
     io::check_output(path, picture ? io::OutputKind::any : io::OutputKind::image, force);
     const std::optional<Image> anatomy =
@@ -86,9 +95,9 @@ nb::dict to_python(Image image, Header header, bool placed) {
   return fields;
 }
 
-nb::dict to_python(io::ImageFile file) {
-  return to_python(std::move(file.image), {std::move(file.notes), std::move(file.frame_of_reference)},
-                   file.placed);
+std::optional<fs::file_time_type> dicom_written(const fs::path& path) {
+  if (!fs::is_regular_file(path) || io::identify(path).format != io::Format::dicom) return std::nullopt;
+  return fs::last_write_time(path);
 }
 
 io::ImageFile image_from(nb::handle image, std::string_view name) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "app/job/input_guard.hpp"
@@ -18,12 +20,16 @@ struct Header {
   /// For an image that was made from a study. `notes.scan` points into it, and it has the CT for a picture.
   std::shared_ptr<const Study> study;
   CtShift ct_shift;
-  Paths inputs;  ///< Which saving must not replace.
+  std::optional<std::filesystem::file_time_type> source_written;  ///< From `dicom_written`.
+  Paths inputs;                                                   ///< Which saving must not replace.
 };
+
+/// When a DICOM file was written; empty for any other path. DICOM output takes its patient from such a file,
+/// which by the time of saving may be gone, or be another patient's.
+std::optional<std::filesystem::file_time_type> dicom_written(const std::filesystem::path& path);
 
 /// The keywords that make a `photopeak.Image`.
 nb::dict to_python(Image image, Header header, bool placed = true);
-nb::dict to_python(io::ImageFile file);
 
 /// A copy of a `photopeak.Image`. If it is not valid, the error starts with `name`.
 io::ImageFile image_from(nb::handle image, std::string_view name);

@@ -9,6 +9,7 @@
 #include "app/job/outputs.hpp"
 #include "app/python/module/projector.hpp"
 #include "app/python/module/worker.hpp"
+#include "app/report/json.hpp"
 #include "recon/core/words.hpp"
 #include "recon/cpu/backend.hpp"
 #include "recon/pipeline/initial.hpp"
@@ -53,7 +54,8 @@ SharedStudy::SharedStudy(Reconstruction reconstruction, int card, const std::sto
     : chosen_{reconstruction.job(), card},
       reconstruction_(std::move(reconstruction)),
       findings_(reconstruction_.findings(stop)),
-      planned_(reconstruction_.pipeline().planned()) {
+      planned_(reconstruction_.pipeline().planned()),
+      source_written_(dicom_written(reconstruction_.inputs().scan_files.front())) {
   Job job = chosen_.job;
   job.scans.assign(reconstruction_.inputs().files.begin(), reconstruction_.inputs().files.end());
   for (const auto& path : paths_of(settings_of(job), PathRole::input)) files_.push_back(absolute(path));
@@ -83,7 +85,10 @@ std::unique_ptr<SharedStudy> SharedStudy::changed(const nb::dict& encoded, bool 
     const auto make = [&] {
       Reconstruction reconstruction = snapshot();
       reconstruction.change(chosen.job);
-      return std::make_unique<SharedStudy>(std::move(reconstruction), chosen.card, stop);
+      auto made = std::make_unique<SharedStudy>(std::move(reconstruction), chosen.card, stop);
+      if (made->planned_->study == planned_->study)
+        made->source_written_ = source_written_;  // It was not read again.
+      return made;
     };
     study = make();
     const auto later_stages = [](const Job& job) {
@@ -117,8 +122,9 @@ std::shared_ptr<const PlannedStudy> SharedStudy::modelled(const std::stop_token&
 }
 
 Header SharedStudy::header(io::ImageNotes notes) const {
-  return {std::move(notes), planned_->study->scans.front().acquisition.frame_of_reference, planned_->study,
-          planned_->plan.ct_shift, files_};
+  return {std::move(notes), planned_->study->scans.front().acquisition.frame_of_reference,
+          planned_->study,  planned_->plan.ct_shift,
+          source_written_,  files_};
 }
 
 void SharedStudy::check_one_photopeak() const {
@@ -254,7 +260,7 @@ nb::dict SharedStudy::solve(nb::handle observe, bool with_images) {
     write_outputs(*run, stop);
     result = run->result();
     notes = notes_of(*run);
-    report = report_of(*run).text();
+    report = json_text(report_of(*run));
     run.reset();
   });
 

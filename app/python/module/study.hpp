@@ -56,6 +56,7 @@ class SharedStudy {
   Reconstruction reconstruction_;
   Findings findings_;
   std::shared_ptr<const PlannedStudy> planned_;
+  std::optional<std::filesystem::file_time_type> source_written_;
   Paths files_;
 };
 

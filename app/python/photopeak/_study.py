@@ -133,14 +133,14 @@ class Study:
         fields = self._compiled.truth()
         return None if fields is None else image_of(fields)
 
-    @documented(PROJECTOR)
     def projector(self, *, margins: bool = False, **options: Unpack[ProjectorOptions]) -> Projector:
-        """The system model as an operator. It has one subset unless it or the study is given `subsets`.
+        """The system model as an operator.
 
         Args:
             margins: Where activity goes on past the image's edge, `reconstruct` also estimates a margin of
                 voxels outside it. By default the operator has no such voxels, and takes the end slices to
                 continue. With margins it has them, so `image_shape` may be larger; `to_image` cuts them off.
+            options: `device`, `threads`, `memory` and `subsets`, by default the study's; else one subset.
         """
         compiled, findings = self._compiled.projector(encode("projector", PROJECTOR, options), bool(margins))
         warn(finding for finding in to_findings(findings) if finding not in self.findings)

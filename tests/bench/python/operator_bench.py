@@ -47,6 +47,8 @@ def time_projector(study: photopeak.Study, device: str, array: Any, wait: Callab
         1e3 * statistics.median(each.seconds for each in built_in.history),
     )
 
+    row("`reconstruct(study)`, 4 x 8", median_ms(lambda: photopeak.reconstruct(study, device=device), 5))
+
     whole, split = study.projector(device=device), study.projector(device=device, subsets=8)
     x, y, r = array(built_in.image), array(study.counts), array(study.scatter + 1e-12)
     row("a forward and an adjoint", median_ms(lambda: whole.adjoint(whole.forward(x)), repeats, wait))
