@@ -1,5 +1,7 @@
 #include "io/csv.hpp"
 
+#include <fstream>
+
 #include "recon/core/words.hpp"
 
 namespace photopeak::io {
@@ -8,6 +10,18 @@ std::string csv_text(std::span<const CsvRow> rows) {
   std::string text;
   for (const CsvRow& row : rows) text += join(row, ",") + "\n";
   return text;
+}
+
+std::vector<CsvRow> read_csv(const std::filesystem::path& path) {
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  std::ifstream file(path);
+  std::string text(std::istreambuf_iterator<char>(file), {});
+  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  std::vector<CsvRow> rows;
+  for (const std::string& line : split_outside_quotes(text, "\r\n")) {
+    if (!line.empty()) rows.push_back(split_outside_quotes(line, ","));
+  }
+  return rows;
 }
 
 std::string text_cell(std::string_view text) {

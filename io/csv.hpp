@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,6 +12,9 @@ namespace photopeak::io {
 using CsvRow = std::vector<std::string>;
 
 std::string csv_text(std::span<const CsvRow> rows);
+
+/// The rows that are not empty; none if there is no such file.
+std::vector<CsvRow> read_csv(const std::filesystem::path& path);
 
 /// A cell that no spreadsheet takes for a formula, a number or a date.
 std::string text_cell(std::string_view text);

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "app/batch/device_pool.hpp"
+#include "app/batch/regions_file.hpp"
 #include "app/batch/shard.hpp"
 #include "app/batch/slot.hpp"
 #include "app/batch/studies.hpp"
@@ -28,8 +29,6 @@ namespace photopeak::batch {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::string_view regions_suffix = ".regions.csv";
 
 /// All about the job that shapes an image, with the contents of the files that it names in place of their
 /// paths. Defaults are left out, so that a release with more settings still knows its earlier results.
@@ -77,6 +76,8 @@ void describe(Reconstruction& reconstruction, Outcome& outcome) {
   outcome.total = activity_mbq ? *activity_mbq : sum_of(result.image.values);
   outcome.total_units = activity_mbq ? "MBq" : outcome.units;
   if (result.fit) outcome.misfit_percent = std::round(100 * result.fit->misfit_percent) / 100;
+  if (const std::optional<double> hours = result.units.hours_after_injection)
+    outcome.hours_after_injection = std::round(1e4 * *hours) / 1e4;
   outcome.device = result.device;
 }
 
@@ -168,11 +169,16 @@ Summary run(const Job& job, const Options& options, const Listener& listener, co
   std::error_code fault;
   fs::create_directories(state_folder(options.folder), fault);
   if (fault) throw Error("{}: {}", options.folder, fault.message());
-  const std::string summary_name =
-      shard.count == 1 ? "summary.csv" : fmt::format("summary-{}-of-{}.csv", shard.number, shard.count);
-  Summary summary{.path = fs::path(options.folder) / summary_name};
+  const std::string ending =
+      shard.count == 1 ? ".csv" : fmt::format("-{}-of-{}.csv", shard.number, shard.count);
+  Summary summary{.path = fs::path(options.folder) / ("summary" + ending)};
   guard.check(summary.path);
   const SummaryFile summary_file(summary.path, job.force);
+  std::optional<RegionsFile> regions_file;
+  if (const fs::path path = fs::path(options.folder) / ("regions" + ending); job.regions.any()) {
+    guard.check(path);
+    regions_file.emplace(path, job.force);
+  }
 
   std::vector<const FoundStudy*> studies;
   std::vector<Outcome> elsewhere;
@@ -197,6 +203,7 @@ Summary run(const Job& job, const Options& options, const Listener& listener, co
   lanes.clear();
 
   summary_file.update(summary.outcomes, elsewhere);
+  if (regions_file) regions_file->update(summary.path);
   throw_if_cancelled(stop);
   return summary;
 }

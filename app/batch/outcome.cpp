@@ -17,7 +17,8 @@ Settings columns_of(Outcome& outcome) {
           {.name = "seconds", .field = &outcome.seconds},
           text("message", outcome.message),
           text("total_units", outcome.total_units),
-          {.name = "misfit_percent", .field = &outcome.misfit_percent}};
+          {.name = "misfit_percent", .field = &outcome.misfit_percent},
+          {.name = "hours_after_injection", .field = &outcome.hours_after_injection}};
 }
 
 }  // namespace photopeak::batch

@@ -20,6 +20,7 @@ struct Outcome {
   std::optional<double> total;  ///< In MBq for Bq/mL, and else the sum of the image.
   std::string total_units;
   std::optional<double> misfit_percent;  ///< As in `Fit`.
+  std::optional<double> hours_after_injection;
   std::string device;
   std::optional<double> seconds;
   bool kept = false;  ///< Whether an earlier run had done it.

@@ -1,7 +1,6 @@
 #include "app/batch/summary_file.hpp"
 
 #include <algorithm>
-#include <fstream>
 #include <map>
 
 #include "app/batch/slot.hpp"
@@ -34,24 +33,12 @@ CsvRow row_of(Outcome outcome) {
   });
 }
 
-std::vector<CsvRow> read_csv(const fs::path& path) {
-  std::ifstream file(path);
-  const std::string text(std::istreambuf_iterator<char>(file), {});
-  std::vector<CsvRow> rows;
-  for (const std::string& line : io::split_outside_quotes(text, "\r\n")) {
-    if (!line.empty()) rows.push_back(io::split_outside_quotes(line, ","));
-  }
-  return rows;
-}
-
 /// The rows under the header, with the columns that were added since left empty. Nothing if the file is not a
 /// summary.
 std::optional<std::vector<CsvRow>> read_summary(const fs::path& path) {
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-  std::vector<CsvRow> rows = read_csv(path);
+  std::vector<CsvRow> rows = io::read_csv(path);
   if (rows.empty()) return std::nullopt;
-  CsvRow& found = rows.front();
-  if (found.front().starts_with(byte_order_mark)) found.front().erase(0, byte_order_mark.size());
+  const CsvRow& found = rows.front();
   const CsvRow names = header();
   if (found.size() <= input_column ||
       std::ranges::mismatch(found, names, {}, without_quotes).in1 != found.end())

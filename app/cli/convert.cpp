@@ -6,6 +6,7 @@
 #include "io/output.hpp"
 #include "recon/core/cancel.hpp"
 #include "recon/core/error.hpp"
+#include "recon/prepare/attenuation.hpp"
 #include "recon/prepare/custom.hpp"
 
 namespace photopeak::cli {
@@ -23,7 +24,9 @@ class Convert : public JobCommand {
          output_setting(output_, "OUT", "For a scan .h5 or .hs; for an image, any of recon's formats."),
          {.name = "part",
           .field = &part_,
-          .help = "Write an image that an HDF5 scan holds, instead of the scan.",
+          .help = "Write an image that an HDF5 scan holds, instead of the scan. With a CT or any Physics "
+                  "option, mu is "
+                  "the map that recon would use.",
           .choices = {"mu", "truth"}},
          {.name = "tables",
           .field = &tables_,
@@ -37,14 +40,18 @@ class Convert : public JobCommand {
          force_setting(job_.force)},
         {"Input", "Physics"},
         {"scans", "radius", "view-seconds", "hours-after-injection", "collimator", "psf", "psf-stack",
-         "gates"});
+         "gates", "dead-time"});
   }
 
   int run(Context& context) override {
     job_.scans = {input_};
     if (tables_) return convert_to_tables(context);
-    refuse_table_options();
+    if (slice_) throw UsageError("--slice goes with --tables");
+    const std::string_view physics = first_physics_option();
+    if (!physics.empty() && part_ != "mu") throw UsageError("--{} goes with --tables or --part mu", physics);
     const io::Survey survey = survey_inputs(job_);
+    if (part_ == "mu" && !survey.scans.empty() && !(physics.empty() && survey.ct_series.empty()))
+      return convert_to_mu(survey, context);
     const bool is_ct =
         !job_.pick_ct.empty() || (survey.scans.empty() && survey.images.empty() && !survey.ct_series.empty());
     const bool is_image = is_ct || (survey.scans.empty() && survey.ct_series.empty() &&
@@ -72,15 +79,31 @@ class Convert : public JobCommand {
   }
 
  private:
-  void refuse_table_options() {
+  /// Of those that were given; or empty.
+  std::string_view first_physics_option() {
     Job defaults;
     const Settings usual = settings_of(defaults);
     for (const Setting& setting : settings()) {
       if (setting.group == "Physics" && setting.name != "pick-ct" &&
           setting.texts() != find_setting(usual, setting.name)->texts())
-        throw UsageError("--{} goes with --tables", setting.name);
+        return setting.name;
     }
-    if (slice_) throw UsageError("--slice goes with --tables");
+    return {};
+  }
+
+  int convert_to_mu(const io::Survey& survey, Context& context) {
+    const bool is_picture = io::extension_of(output_) == ".png";
+    io::check_output(output_, is_picture ? io::OutputKind::any : io::OutputKind::image, job_.force);
+    Reconstruction reconstruction(job_, survey);
+    const Study& study = *reconstruction.planned(context.stop).study;
+    const Plan& plan = reconstruction.planned(context.stop).plan;
+    if (!plan.attenuation)
+      throw Error("{}: its attenuation is not modelled; give a CT, or --mu outline", input_);
+    context.console.show(plan.findings);
+    const Grid& grid = plan.layout.written;
+    write_image_or_picture(output_, {grid, make_mu(study, plan, plan.peaks.front(), grid)},
+                           {.units = "1/cm", .source = reconstruction.inputs().scan_files.front()});
+    return 0;
   }
 
   int convert_to_tables(Context& context) {

@@ -26,13 +26,25 @@ CtShift parse_ct_shift(const std::vector<std::string>& texts) {
   return shift;
 }
 
+double parse_tissue(const std::string& text) {
+  const std::optional<double> per_cm = to_number(text.substr(text.find(':') + 1));
+  if (!per_cm || *per_cm < 0.03 || *per_cm > 1)
+    throw UsageError("--mu {}: give the tissue's mu in 1/cm, from 0.03 to 1, as in outline:0.12", text);
+  return *per_cm;
+}
+
 }  // namespace
 
 PlanOptions with_attenuation_options(const InputOptions& job, PlanOptions options) {
   if (!job.ct_shift.empty()) {
     const std::string word = join(job.ct_shift, ",");
-    options.align_ct = AlignCt::never;
-    if (word != "none") options.ct_shift = parse_ct_shift(job.ct_shift);
+    options.align_ct = word == "auto" ? AlignCt::always : AlignCt::never;
+    if (is_named(word)) options.ct_shift = parse_ct_shift(job.ct_shift);
+  }
+  if (job.uses_outline()) {
+    if (is_named(job.ct)) throw UsageError("--mu outline is for a scan without a CT, so it contradicts --ct");
+    options.mu_from_outline = true;
+    if (job.mu != "outline") options.tissue_per_cm = parse_tissue(job.mu);
   }
   return options;
 }

@@ -141,9 +141,8 @@ void check_same_frame(const std::string& frame, const Scan& scan, const fs::path
   if (!frames_differ(frame, scan.acquisition.frame_of_reference)) return;
   throw Error(
       "{}: the {} is in another frame of reference than the scan; give the scan's own, a registered copy as "
-      "NIfTI, "
-      "or --ct none for no attenuation correction",
-      path.string(), what);
+      "NIfTI, {}or --ct none for no attenuation correction",
+      path.string(), what, what == "image" ? "" : "--ct-shift auto to align it, ");
 }
 
 io::Series choose_one_ct(const InputOptions& job, const std::vector<io::Series>& series) {

@@ -26,7 +26,8 @@ std::string_view unmet_need(const Job& job, std::string_view setting) {
     return std::ranges::count(names, setting) > 0;
   };
   const MethodOptions& method = job.method;
-  if (among({"iterations", "subsets", "stop-change", "initial", "keep-iterations"}) && !method.iterates())
+  if (among({"iterations", "subsets", "stop-change", "initial", "keep-iterations", "partial-volume"}) &&
+      !method.iterates())
     return "an iterative algorithm";
   if (among({"prior", "beta", "gamma", "delta"}) && !method.has_prior()) return "--algorithm bsrem or osl";
   if (among({"guide", "neighbours"}) && !method.has_prior() && method.algorithm != Algorithm::kem)

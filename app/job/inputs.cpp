@@ -169,7 +169,7 @@ void load_attenuation(const InputOptions& job, const io::Survey& survey, const s
     naming_file(inputs.scan_files[bed].string(), [&] { check_mu_map(*stored); });
     study.mu_maps.push_back(std::move(*stored));
   }
-  if (is_named(job.mu)) {
+  if (is_named(job.mu) && !job.uses_outline()) {
     io::ImageFile file = load_map(job, job.mu, job.given_mu, "mu", "mu map", inputs);
     if (holds_densities(file)) {
       add_densities(std::move(file.image), inputs);

@@ -61,8 +61,9 @@ void add_input(Settings& table, Job& job) {
 void add_physics(Settings& table, Job& job) {
   add_group(table, "Physics", {
     {.name = "mu", .field = &job.mu, .value = "FILE",
-     .help = "An attenuation map in 1/cm at the photopeak, on any grid. By default the one in the scan file.",
-     .choices = {"auto", "none"}, .path = input},
+     .help = "An attenuation map in 1/cm at the photopeak, on any grid. By default the one in the scan file. "
+             "outline takes the body that the counts show as water, and outline:PER_CM as tissue of that mu.",
+     .choices = {"auto", "none", "outline"}, .path = input},
     {.name = "ct", .field = &job.ct, .value = "PATH",
      .help = "A CT for attenuation. By default the one among the inputs; none turns the correction off.",
      .choices = {"auto", "none"}, .path = input},
@@ -71,7 +72,9 @@ void add_physics(Settings& table, Job& job) {
     {.name = "accept-ct", .field = &job.accept_ct,
      .help = "Use a CT or mu map that would be refused as not this patient's, with a warning."},
     {.name = "ct-shift", .field = &job.ct_shift, .value = "X,Y,Z[,RX,RY,RZ]",
-     .help = "Moves the CT or mu map, in LPS millimetres and degrees.", .choices = {"none"}},
+     .help = "Moves the CT or mu map, in LPS millimetres and degrees. auto finds the shift from the counts, for a "
+             "CT from another visit too. By default a shift is made only if the counts show it beyond doubt.",
+     .choices = {"auto", "none"}},
     {.name = "psf-stack", .field = &job.psf_stack, .value = "FILE",
      .help = "Measured point responses at several distances, of any shape, in HDF5.", .path = input},
     {.name = "scatter", .field = &job.scatter, .value = "FILE",
@@ -181,6 +184,10 @@ void add_units(Settings& table, Job& job) {
 
 void add_regions(Settings& table, Job& job) {
   add_group(table, "Regions", job.regions.settings());
+  add_group(table, "Regions", {
+    {.name = "partial-volume", .field = &job.partial_volume,
+     .help = "Also give each region's total free of what the blur spills in and out, with its error."},
+  });
 }
 
 void add_device(Settings& table, Job& job) {
@@ -233,6 +240,8 @@ void check_job(const Job& job) {
   with_attenuation_options(job, {});
   refuse_idle_settings(job);
   job.regions.check();
+  if (job.partial_volume && !job.regions.any())
+    throw UsageError("--partial-volume needs --regions or --sphere");
   if (!job.calibration.empty() && job.units.cps_per_mbq)
     throw UsageError("--sensitivity takes the place of --calibration");
   if (!job.knows_sensitivity() && job.units.unit.value_or(Unit::counts) != Unit::counts) {

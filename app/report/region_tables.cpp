@@ -52,6 +52,14 @@ Table region_table(const Regions& regions, const std::string& units, const Regio
       add("units", units);
       add("total_units", total_units);
       if (to_mbq) add_figure("total_mbq", &S::total, *to_mbq);
+      if (!found.corrected.empty()) {
+        const std::optional<CorrectedTotal>& corrected = found.corrected[frame][i];
+        const auto add_corrected = [&](const std::string& column, double factor) {
+          add(column, corrected ? Table::Cell(factor * corrected->total) : Table::Cell());
+          add(column + "_sd", corrected ? Table::Cell(factor * corrected->deviation) : Table::Cell());
+        };
+        add_corrected(to_mbq ? "corrected_mbq" : "corrected_total", to_mbq.value_or(total_factor));
+      }
       add("measured_percent", 100 * regions.members[i].measured_share);
       if (!found.previous.empty())
         add("change_percent", cell_of(change_percent(found.previous[frame][i].mean, now.mean)));

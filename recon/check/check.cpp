@@ -1,6 +1,8 @@
 #include "recon/check/check.hpp"
 
-#include "recon/check/model_check.hpp"
+#include <algorithm>
+
+#include "recon/check/ct_check.hpp"
 #include "recon/core/reverse_runs.hpp"
 #include "recon/prepare/attenuation.hpp"
 
@@ -12,6 +14,41 @@ bool can_be_checked(const Study& study, const Plan& plan) {
   const Scan& scan = study.scans.front();
   return scan.kind == Scan::Kind::emission && plan.camera() != nullptr && scan.views.size() >= 8 &&
          scan.detector.columns >= 16;
+}
+
+/// Refuses what needs trials for a scan that allows none.
+void require_no_search(const PlanOptions& options) {
+  const std::string needs = " needs a SPECT scan through parallel holes, of at least 8 views and 16 columns";
+  if (options.mu_from_outline) throw Error(Message{Option::mu, " outline" + needs});
+  if (options.align_ct == AlignCt::always) throw Error(Message{Option::ct_shift, " auto" + needs});
+}
+
+void take_tissue_from_outline(Backend& backend, ModelCheck& check, const std::stop_token& stop) {
+  const Study& study = check.study;
+  Plan& plan = check.plan;
+  Body body = find_body(backend, study, plan, stop);
+  if (std::ranges::max(body.inside.values) == 0)
+    throw Error(Message{"the counts show no outline of a body; give a CT, or ", Option::mu, " none"});
+  plan.findings.assumed(Topic::attenuation,
+                        "uniform tissue of {:.4f} /cm within the outline of the counts, which is {}",
+                        modelled_water_per_cm(study, plan), describe(body));
+  plan.tissue = std::make_shared<const Image>(std::move(body.inside));
+  SpectModel model = check.trial.model;
+  model.mu_per_cm = make_mu(study, plan, plan.peaks.front(), model.grid);
+  check.trial = check.trials.run(std::move(model), check.trial.measurement);
+}
+
+/// One fault can hide a smaller one, so the search is repeated after any correction.
+bool mend_camera(ModelCheck& check, const PlanOptions& options) {
+  bool mended = false;
+  for (int round = 0; round < 3; ++round) {
+    bool changed = !options.axis_offset_mm && mend_axis(check);
+    if (options.find_dead_pixels) changed |= mend_dead_patches(check);
+    changed |= mend_sensitivities(check);
+    if (!changed) break;
+    mended = true;
+  }
+  return mended;
 }
 
 }  // namespace
@@ -32,36 +69,42 @@ CheckedPlan check_plan(Backend& backend, const Study& study, Plan plan, const Pl
     Problem narrow_beam = make_problem(study, plan);
     return {std::move(plan), std::move(narrow_beam)};
   }
+  const bool has_ct = plan.attenuation && !attenuation_sources(study).empty();
   Problem problem = make_problem(study, plan);
-  if (!can_be_checked(study, plan)) return {std::move(plan), std::move(problem)};
+  const auto unchecked = [&] {
+    require_no_search(options);
+    if (has_ct && plan.camera() != nullptr) check_coverage(study, plan, options.accept_ct, plan.findings);
+    return CheckedPlan{std::move(plan), std::move(problem)};
+  };
+  if (!can_be_checked(study, plan)) return unchecked();
   const auto& model = std::get<SpectModel>(problem.models.front());
   const std::optional<Measurement> summed =
       plan.frames > 1 ? std::optional(sum_gates(study, plan)) : std::nullopt;
   const Trials trials(backend, study, plan, model, summed ? *summed : problem.measurements.front(), stop);
   std::optional<Measurement> coarse = trials.measurement();
-  if (!coarse) return {std::move(plan), std::move(problem)};
+  if (!coarse) return unchecked();
 
-  ModelCheck check{study, trials, plan, trials.run(trials.scan().model(), std::move(*coarse))};
-  if (plan.attenuation) check_attenuation_values(check, options.accept_ct);
-  // One fault can hide a smaller one, so the search is repeated after any correction.
+  SpectModel first_try = trials.scan().model();
+  // An outline is too rough for faults of the camera to be judged by it.
+  if (!has_ct) first_try.mu_per_cm.clear();
+  ModelCheck check{study, trials, plan, trials.run(std::move(first_try), std::move(*coarse))};
+  std::optional<CtCheck> ct;
+  if (has_ct) ct.emplace(backend, check, options, stop);
   bool mended = options.mend && mend_very_weak_heads(check);
-  for (int round = 0; round < 3 && options.mend; ++round) {
-    bool changed = !options.axis_offset_mm && mend_axis(check);
-    if (options.find_dead_pixels) changed |= mend_dead_patches(check);
-    changed |= mend_sensitivities(check);
-    if (!changed) break;
+  if (ct) ct->mend();
+  if (options.mend && mend_camera(check, options)) {
     mended = true;
+    if (ct) ct->mend();
   }
-  if (plan.attenuation) {
-    check_attenuation_place(check, options.accept_ct);
-    check_attenuation_field(check, model, options.accept_ct);
-  }
+  if (ct) ct->conclude();
+  if (plan.attenuation && !has_ct) take_tissue_from_outline(backend, check, stop);
   judge_fit(check);
 
   if (mended) {
     problem.measurements = make_measurements(study, plan);
     for (SystemModel& peak : problem.models) std::get<SpectModel>(peak).views = plan.views();
   }
+  if (plan.tissue || (ct && ct->has_mended())) remake_mu(study, plan, problem);
   return {std::move(plan), std::move(problem)};
 }
 

@@ -3,6 +3,7 @@
 
 #include "recon/check/by_angle.hpp"
 #include "recon/check/model_check.hpp"
+#include "recon/prepare/attenuation.hpp"
 #include "recon/prepare/describe.hpp"
 
 namespace photopeak {
@@ -109,8 +110,8 @@ void judge_fit(ModelCheck& check) {
   const Trial& trial = check.trial;
   Plan& plan = check.plan;
   // Attenuation that is not modelled makes opposite views differ, by up to 2.5 times as much as is bad
-  // otherwise.
-  const double leeway = plan.attenuation ? 1 : 2.5;
+  // otherwise. An outline knows nothing of the lungs, the bones or the couch.
+  const double leeway = !plan.attenuation ? 2.5 : attenuation_sources(check.study).empty() ? 1.5 : 1;
   constexpr double bad_error = 0.25;  // About twice `bad_misfit`, for a single part.
   const Part worst = find_worst_part(check);
   std::string where = describe_axial_move(check);

@@ -30,13 +30,6 @@ bool mend_axis(ModelCheck& check);
 /// Leaves out the patches of a head that count too little in every view, as under a dead photomultiplier.
 bool mend_dead_patches(ModelCheck& check);
 
-// Each of these objects to a CT or mu map that cannot be this patient's; see `object_to_attenuation`.
-
-void check_attenuation_values(ModelCheck& check, bool accept);
-void check_attenuation_place(ModelCheck& check, bool accept);
-/// Also reports the likely effect of a field of view that cuts off only a little.
-void check_attenuation_field(ModelCheck& check, const SpectModel& fine, bool accept);
-
 /// Gives the plan its figure for the fit, and says where the fit is bad.
 void judge_fit(ModelCheck& check);
 

@@ -51,8 +51,7 @@ void score(Trial& trial, double noise_left, double scatter_noise) {
   double total = 0;
   double bins = 0;
   for (const float count : counts) total += std::max(count, 0.F), bins += count >= 0 ? 1 : 0;
-  // The floor keeps a faint halo, which no model of the collimator draws, from outweighing the patient.
-  const double floor = 0.1 * total / std::max(bins, 1.0) + 1;
+  trial.floor = 0.1 * total / std::max(bins, 1.0) + 1;
   // Coarse voxels draw a sharp source too wide, by a variance of up to 0.3 pixels squared.
   constexpr double coarseness = 0.3 / 2;
   double excess = 0;
@@ -61,8 +60,7 @@ void score(Trial& trial, double noise_left, double scatter_noise) {
     if (!trial.is_judged(bin)) continue;
     const double y = counts[bin];
     const double m = trial.modelled[bin];
-    // Near enough to Poisson's deviance, without its logarithm or its pole where the model is 0.
-    const double weight = 3 / (y + 2 * m + 3 * floor);
+    const double weight = trial.weight(bin);
     trial.deviance += weight * (y - m) * (y - m);
     const double noise =
         noise_left * y + (scatter_noise > 0 ? scatter_noise * trial.measurement.additive[bin] : 0);
@@ -157,8 +155,7 @@ Trial Trials::run(SpectModel model, Measurement measurement) const {
   trial.image = solver.image();
   trial.modelled = project(trial.model, trial.image);
   std::ranges::transform(trial.measurement.additive, trial.modelled, trial.modelled.begin(), std::plus());
-  // Without a map the image serves only as an outline, which may reach the rim.
-  if (!trial.model.mu_per_cm.empty()) clear_rim(trial.image);
+  clear_rim(trial.image);
   score(trial, scan_.noise_left(), scatter_noise_);
   return trial;
 }

@@ -32,6 +32,7 @@ struct Trial {
   double deviance = 0;          ///< -2 ln of the likelihood, from that of a perfect fit.
   double misfit = 0;            ///< As `Fit::misfit_percent`, but a fraction.
   double excess = 0;            ///< The part of the deviance that noise does not account for.
+  double floor = 1;  ///< Keeps a faint halo, which no collimator model draws, from outweighing the patient.
 
   [[nodiscard]] std::size_t pixels() const { return model.detector.pixels(); }
   [[nodiscard]] bool is_measured(std::size_t bin) const { return measurement.counts[bin] != not_measured; }
@@ -40,6 +41,10 @@ struct Trial {
   [[nodiscard]] bool is_judged(std::size_t bin) const {
     return is_measured(bin) &&
            (measurement.additive.empty() || measurement.additive[bin] < 4 * measurement.counts[bin] + 1);
+  }
+  /// Of a bin's squared residual: near enough to Poisson's deviance, without its logarithm or its pole at 0.
+  [[nodiscard]] double weight(std::size_t bin) const {
+    return 3 / (measurement.counts[bin] + 2.0 * modelled[bin] + 3 * floor);
   }
   [[nodiscard]] Tally tally_view(std::size_t view) const;
   /// The counts that a twentieth of the bins exceed: an organ's, however hot a small source is.

@@ -17,15 +17,18 @@ namespace {
 /// width.
 double fwhm_against_overshoot_mm(const Plan& plan) {
   constexpr double share_of_resolution = 0.7;
+  return std::max(share_of_resolution * resolution_mm(plan), 1.5 * plan.layout.written.spacing_mm[0]);
+}
+
+}  // namespace
+
+double resolution_mm(const Plan& plan) {
   double sigma_mm = 0;
   for (const ViewGeometry& view : plan.views())
     sigma_mm +=
         blur_sigma_mm(plan.peaks.front().response, view.radius_mm) / static_cast<double>(plan.view_count());
-  return std::max(share_of_resolution * std::sqrt(8 * std::numbers::ln2) * sigma_mm,
-                  1.5 * plan.layout.written.spacing_mm[0]);
+  return std::sqrt(8 * std::numbers::ln2) * sigma_mm;
 }
-
-}  // namespace
 
 std::optional<PostFilter> choose_filter(const Options& options, const Plan& plan) {
   if (const auto* given = std::get_if<PostFilter>(&options.filter)) return *given;

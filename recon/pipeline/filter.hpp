@@ -8,6 +8,9 @@
 
 namespace photopeak {
 
+/// The FWHM of the first photopeak's response at the axis, in the mean of the views.
+double resolution_mm(const Plan& plan);
+
 /// The post-filter with its default filled in.
 std::optional<PostFilter> choose_filter(const Options& options, const Plan& plan);
 

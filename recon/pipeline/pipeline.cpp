@@ -7,6 +7,7 @@
 #include "recon/cpu/backend.hpp"
 #include "recon/pipeline/filter.hpp"
 #include "recon/pipeline/initial.hpp"
+#include "recon/pipeline/partial_volume.hpp"
 #include "recon/pipeline/scatter.hpp"
 
 namespace photopeak {
@@ -136,6 +137,7 @@ SolveOptions Pipeline::solve_options() {
                       .partial_volume = options.partial_volume,
                       .device = options.device};
   if (options.regions || options.method.replicates) chosen.filter = choose_filter(options, plan());
+  if (options.partial_volume) check_partial_volume(options, plan());
   if (!options.initial) return chosen;
   chosen.initial = initial_.get({options.initial, planned(), units()},
                                 [](const auto& image, const auto& of, const Units& in) {

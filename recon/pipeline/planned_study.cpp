@@ -6,6 +6,7 @@
 #include "recon/algorithms/motion/centre.hpp"
 #include "recon/core/reverse_runs.hpp"
 #include "recon/cpu/backend.hpp"
+#include "recon/prepare/attenuation.hpp"
 
 namespace photopeak {
 namespace {
@@ -78,8 +79,8 @@ PlannedStudy plan_study(Backend& backend, std::shared_ptr<const Study> study, He
 
 std::shared_ptr<const PlannedStudy> with_ct_at(PlannedStudy planned, const CtShift& shift) {
   planned.plan.ct_shift = shift;
-  for (std::size_t peak = 0; peak < planned.plan.peaks.size(); ++peak)
-    planned.problem.models[peak] = make_model(*planned.study, planned.plan, planned.plan.peaks[peak]);
+  if (planned.plan.attenuation && planned.plan.camera() != nullptr)
+    remake_mu(*planned.study, planned.plan, planned.problem);
   return std::make_shared<const PlannedStudy>(std::move(planned));
 }
 

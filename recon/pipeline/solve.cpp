@@ -6,6 +6,7 @@
 #include "recon/algorithms/noise/bootstrap.hpp"
 #include "recon/pipeline/filter.hpp"
 #include "recon/pipeline/initial.hpp"
+#include "recon/pipeline/partial_volume.hpp"
 #include "recon/pipeline/tuning.hpp"
 
 namespace photopeak {
@@ -176,6 +177,8 @@ struct Solving {
         const IterationRecord record = solver.iterate(stop);
         if (counts == Counts::measured) note_iteration(solver, frame, done, record);
       }
+      if (options.partial_volume && counts == Counts::measured)
+        solution.regions->add(correct_partial_volume(solver, planned, options, stop));
       return solver.device_image();
     });
   }

@@ -259,8 +259,8 @@ void plan_attenuation(const Study& study, const PlanOptions& options, PlanFor pu
   plan.ct_shift = options.ct_shift.value_or(CtShift{});
   if (!has_source) plan.tissue_per_cm = options.tissue_per_cm;
   describe_attenuation(study, plan, findings);
-  // One that is yet to be aligned may lie anywhere.
-  if (has_source && !searches) check_coverage(study, plan, options.accept_ct, findings);
+  // For a reconstruction this waits until the counts have had their say on the CT's place.
+  if (has_source && purpose == PlanFor::projection) check_coverage(study, plan, options.accept_ct, findings);
 }
 
 std::vector<float> make_mu(const Study& study, const Plan& plan, const Photopeak& peak, const Grid& grid) {
@@ -279,16 +279,23 @@ std::vector<float> make_mu(const Study& study, const Plan& plan, const Photopeak
       std::copy_n(&part.at(0, 0, z), grid.index(0, 0, 1), &mu[grid.index(0, 0, z)]);
     }
   }
-  if (plan.tissue) {
-    const float water = modelled_water_per_cm(study, plan, peak);
-    const Image shares = resample(*plan.tissue, grid, {.extend_ends = true});
-    for (std::size_t i = 0; i < mu.size(); ++i) mu[i] = std::max(mu[i], water * shares.values[i]);
-  }
+  if (plan.tissue) add_tissue(*plan.tissue, modelled_water_per_cm(study, plan, peak), grid, mu);
   return mu;
 }
 
 std::vector<float> make_mu(const Study& study, const Plan& plan, const Photopeak& peak) {
   return make_mu(study, plan, peak, plan.layout.modelled);
+}
+
+void remake_mu(const Study& study, const Plan& plan, Problem& problem) {
+  for (std::size_t peak = 0; peak < plan.peaks.size(); ++peak)
+    std::get<SpectModel>(problem.models[peak]).mu_per_cm = make_mu(study, plan, plan.peaks[peak]);
+}
+
+void add_tissue(const Image& tissue, float water_per_cm, const Grid& grid, std::span<float> mu_per_cm) {
+  const Image shares = resample(tissue, grid, {.extend_ends = true});
+  for (std::size_t i = 0; i < mu_per_cm.size(); ++i)
+    mu_per_cm[i] = std::max(mu_per_cm[i], water_per_cm * shares.values[i]);
 }
 
 }  // namespace photopeak

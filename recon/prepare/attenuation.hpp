@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "recon/core/error.hpp"
@@ -50,5 +51,11 @@ void plan_attenuation(const Study& study, const PlanOptions& options, PlanFor pu
 std::vector<float> make_mu(const Study& study, const Plan& plan, const Photopeak& peak, const Grid& grid);
 /// On the modelled grid.
 std::vector<float> make_mu(const Study& study, const Plan& plan, const Photopeak& peak);
+
+/// Gives each of a camera's models the mu that the plan now has.
+void remake_mu(const Study& study, const Plan& plan, Problem& problem);
+
+/// Raises mu, which is on `grid`, to that of water where `tissue` is 1.
+void add_tissue(const Image& tissue, float water_per_cm, const Grid& grid, std::span<float> mu_per_cm);
 
 }  // namespace photopeak

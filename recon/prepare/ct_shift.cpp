@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <numbers>
 #include <vector>
 
 #include "recon/core/vec3.hpp"
@@ -14,8 +13,8 @@ namespace {
 
 void turn(Grid& grid, int axis, double degrees, const Vec3& centre_mm) {
   if (degrees == 0) return;
-  const double sine = std::sin(degrees * std::numbers::pi / 180);
-  const double cosine = std::cos(degrees * std::numbers::pi / 180);
+  const double sine = std::sin(degrees * degree);
+  const double cosine = std::cos(degrees * degree);
   const auto turned = [&](Vec3 vector) {
     const double u = vector[(axis + 1) % 3];
     const double v = vector[(axis + 2) % 3];
@@ -53,7 +52,8 @@ std::string describe(const CtShift& shift) {
     if (shift.degrees[axis] != 0)
       parts.push_back(fmt::format("{:g} degrees round {}", shift.degrees[axis], "xyz"[axis]));
   }
-  return join(parts, " and ");
+  if (parts.size() < 2) return join(parts, "");
+  return join({parts.begin(), parts.end() - 1}, ", ") + " and " + parts.back();
 }
 
 }  // namespace photopeak

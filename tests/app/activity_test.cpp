@@ -1,6 +1,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <numeric>
+#include <random>
 
 #include "app/job/calibration_file.hpp"
 #include "io/dicom/dataset.hpp"
@@ -38,6 +39,25 @@ Scan scan_in_air(double sigma_mm = 12) {
       scan.counts.push_back(
           static_cast<float>(peak * std::exp(-off_mm * off_mm / (2 * sigma_mm * sigma_mm))));
     }
+  }
+  return scan;
+}
+
+/// That source some hours later and `strength` times as strong, partly shielded from one side, as a
+/// paralysable camera counts it. A second window takes a third of the photons.
+Scan scan_with_dead_time(double hours, double strength, double dead_time_us, double shielding = 0) {
+  Scan scan = scan_in_air();
+  *scan.acquisition.hours_after_injection += hours;
+  scan.windows.push_back({.ranges = {{55, 100}}});
+  scan.counts.resize(2 * scan.bins());
+  std::mt19937 random(static_cast<unsigned>(hours));
+  for (std::size_t bin = 0; bin < scan.bins(); ++bin) {
+    const double angle = scan.views[bin / scan.detector.pixels()].angle_deg * M_PI / 180;
+    const double gain = strength * std::exp2(-hours / 159.53) * (1 - shielding * (1 + std::sin(angle)) / 2);
+    const double live = std::exp(-1.5 * gain * cps_per_mbq * source_mbq * 1e-6 * dead_time_us);
+    const double mean = gain * live * scan.counts[bin] + 1e-9;
+    scan.counts[bin] = static_cast<float>(std::poisson_distribution(mean)(random));
+    scan.counts[scan.bins() + bin] = static_cast<float>(std::poisson_distribution(mean / 2)(random));
   }
   return scan;
 }
@@ -89,6 +109,67 @@ TEST_F(Activity, CalibratesAlikeWhateverTheUnitsAndFilterOfTheJob) {
   EXPECT_NEAR(sensitivity({"--in-air", "--iterations", "4"}) / plain, 1, 0.002);
 }
 
+TEST_F(Activity, LostToDeadTimeIsRestoredViewByView) {
+  // 150 kcps for 1.488 microseconds loses 20%, and half of that rate 11%.
+  const auto total_of = [&](double dead_time_us, double shielding, Arguments options) {
+    io::write_scan(folder / "busy.h5", scan_with_dead_time(0, 100, dead_time_us, shielding));
+    options.insert(options.begin(), {"recon", "busy.h5", "-o", "busy.nii", "--mend", "none", "--force"});
+    ok(options);
+    const std::vector<float> values = io::read_image(folder / "busy.nii").image.values;
+    return std::reduce(values.begin(), values.end(), 0.0);
+  };
+  const double whole = total_of(0, 0, {});
+  EXPECT_NEAR(total_of(1.488, 0, {}) / whole, 0.8, 0.002);
+  const double restored = total_of(1.488, 0, {"--dead-time", "1.488"}) / whole;
+  RecordProperty("restored", std::to_string(restored));
+  EXPECT_NEAR(restored, 1, 0.002);
+  EXPECT_THAT(ok({"info", "busy.h5"}).out, testing::ContainsRegex("Count rate +up to 120[.][0-9]+ kcps"));
+  refused({"recon", "busy.h5", "-o", "never.nii", "--dead-time", "4"},
+          {"cannot pass 91.97 kcps", "--dead-time"});
+  EXPECT_NEAR(total_of(1.488, 0.5, {"--dead-time", "1.488"}) / total_of(0, 0.5, {}), 1, 0.004);
+}
+
+TEST_F(Activity, OfADecayingSourceGivesTheDeadTime) {
+  for (const int hours : {0, 150, 300, 600})
+    io::write_scan(folder / fmt::format("{}.h5", hours), scan_with_dead_time(hours, 100, 1.488));
+  const Arguments options{"--activity",   "10000", "--at", "scan",        "--in-air",
+                          "--iterations", "4",     "-o",   "camera.toml", "--force"};
+  const auto calibrating_from = [&](Arguments scans) {
+    scans.insert(scans.begin(), "calibrate");
+    scans.insert(scans.end(), options.begin(), options.end());
+    return scans;
+  };
+  EXPECT_THAT(ok(calibrating_from({"0.h5", "600.h5", "150.h5", "300.h5"})).out, HasSubstr("microseconds"));
+  const Calibration found = read_calibration(folder / "camera.toml");
+  EXPECT_NEAR(found.cps_per_mbq / cps_per_mbq, 1, 0.003);
+  EXPECT_NEAR(found.dead_time_us.value(), 1.488, 3 * found.dead_time_sd_us.value());
+  EXPECT_LT(found.dead_time_sd_us.value(), 0.01);
+  EXPECT_LT(found.cps_per_mbq_sd.value(), 0.02);
+
+  ok(calibrated({"recon", "0.h5", "-o", "busy.nii", "--iterations", "4", "--report", "busy.json"}));
+  EXPECT_NEAR(nlohmann::json::parse(read_file(folder / "busy.json")).at("total_mbq").get<double>(), 1e4, 50);
+  EXPECT_THAT(ok(calibrated({"recon", "scan.h5", "-o", "other.nii", "--iterations", "1"})).err,
+              HasSubstr("in other windows"));
+
+  refused(calibrating_from({"0.h5", "150.h5", "--hours-after-injection", "3"}), {"1 value for 2 scans"}, 2);
+  EXPECT_THAT(ok(calibrating_from({"0.h5", "150.h5", "600.h5", "--hours-after-injection", "0,100,600"})).err,
+              HasSubstr("off the fit"));
+}
+
+TEST_F(Activity, OfEachStudysRegionsIsGatheredInOneTable) {
+  Scan later = scan_in_air();
+  later.acquisition.hours_after_injection = 96.5;
+  io::write_scan(folder / "=later.h5", later);
+  for (const char* scan : {"scan.h5", "=later.h5"})
+    ok(calibrated({"batch", scan, "-o", "out", "--sphere", "0,0,0,250", "--iterations", "1"}));
+  const std::string table = read_file(folder / "out/regions.csv");
+  EXPECT_THAT(table, testing::StartsWith("study,hours_after_injection,region,volume_ml,"));
+  EXPECT_THAT(table, HasSubstr("\n\"scan\",24,\"sphere 1\","));
+  EXPECT_THAT(table, HasSubstr("\n\"'=later\",96.5,\"sphere 1\","));
+  write_file(folder / "out/regions.csv", "my own notes\n");
+  refused({"batch", "scan.h5", "-o", "out", "--sphere", "0,0,0,250"}, {"regions.csv", "--force"});
+}
+
 TEST_F(Activity, IsProjectedToTheCountsThatTheCameraWouldRecord) {
   // 100 MBq in 2 x 2 x 2 voxels of 0.125 mL, which in SUV is at the injection, 24 hours before.
   const double suv_per_bq_per_ml = std::exp2(24 / 159.53) * 70e3 / 7400e6;
@@ -116,13 +197,12 @@ TEST_F(Activity, IsGivenInMbqByReportsAndBatchesWithTheFitAndRegions) {
   const std::string summary = read_file(folder / "out/summary.csv");
   const std::vector<std::string_view> cells = split(split(summary, "\n")[1], ",");
   EXPECT_NEAR(to_number(cells[6]).value_or(0), source_mbq, 0.5);
-  EXPECT_EQ(cells[cells.size() - 2], "\"MBq\"");
+  EXPECT_EQ(cells[10], "\"MBq\"");
   EXPECT_THAT(read_file(folder / "out/scan.regions.csv"), HasSubstr("sphere 1"));
   EXPECT_THAT(
       ok(calibrated({"batch", "scan.h5", "-o", "out", "--sphere", "0,0,0,250", "--format", "series"})).err,
       HasSubstr("1 kept"));
-  EXPECT_NEAR(to_number(cells.back()).value_or(-1), report.at("fit").at("misfit_percent").get<double>(),
-              0.01);
+  EXPECT_NEAR(to_number(cells[11]).value_or(-1), report.at("fit").at("misfit_percent").get<double>(), 0.01);
   EXPECT_EQ(report.at("fit").at("good"), true);
 }
 

@@ -118,8 +118,9 @@ TEST_F(Batch, KeepsTheRowsOfAnOlderSummaryAndSparesAnotherFile) {
              "\xef\xbb\xbfstudy,status,input,nuclide,window_kev,units,total,device,seconds,message\r\n"
              "a,failed,in/a.h5,,,,,,,cut\r\nz,done,z.h5,,,counts,5,cpu,1,\"one,\ntwo\"\r\n");
   ok({"batch", "in", "-o", "out"});
-  EXPECT_THAT(read_file(folder / "out/summary.csv"),
-              HasSubstr("misfit_percent\nz,done,z.h5,,,counts,5,cpu,1,\"one,\ntwo\",,\n\"a\",\"done\""));
+  EXPECT_THAT(
+      read_file(folder / "out/summary.csv"),
+      HasSubstr("hours_after_injection\nz,done,z.h5,,,counts,5,cpu,1,\"one,\ntwo\",,,\n\"a\",\"done\""));
 }
 
 TEST_F(Batch, NeverKeepsWhatAnotherVersionMade) {

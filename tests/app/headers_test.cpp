@@ -125,11 +125,16 @@ TEST_F(Headers, SimindsDensitiesBecomeMuForEitherOption) {
     EXPECT_NEAR(recon({option, "densities.hv"}).sum / expected, 1, 0.005) << option;
 }
 
-TEST_F(Headers, ACtOutOfPlaceIsRefusedWithTheOptionThatAcceptsIt) {
+TEST_F(Headers, ACtOutOfPlaceIsMovedBackUnlessItIsToStay) {
+  io::write_image(folder / "right.mha", mu);
   mu.grid.origin_mm[1] += 50;
   io::write_image(folder / "moved.mha", mu);
   io::write_scan(folder / "scan.h5", scan);
-  refused({"recon", "scan.h5", "--mu", "moved.mha", "-o", "x.mha"},
+  const double right = recon({"--mu", "right.mha"}).sum;
+  EXPECT_NEAR(recon({"--mu", "moved.mha"}).sum / right, 1, 0.01);
+  EXPECT_THAT(log, HasSubstr("warning: the mu map is moved"));
+  EXPECT_NEAR(recon({"--mu", "moved.mha", "--ct-shift", "0,-50,0"}).sum / right, 1, 1e-4);
+  refused({"recon", "scan.h5", "--mu", "moved.mha", "--ct-shift", "none", "-o", "x.mha"},
           {"moved.mha", "out of place", "--accept-ct"});
   recon({"--mu", "moved.mha", "--accept-ct"});
   EXPECT_THAT(log, HasSubstr("warning: the mu map is out of place"));

@@ -1,6 +1,7 @@
 add_custom_target(benchmarks)
 add_subdirectory(engine)
 add_subdirectory(camera)
+add_subdirectory(clinic)
 add_subdirectory(imaging)
 add_subdirectory(algorithms)
 add_subdirectory(scatter)

@@ -15,14 +15,58 @@ Study with(Ct ct, const Patient& patient = {}) {
   return {.scans = {Camera{}.scan(patient)}, .cts = {std::move(ct)}};
 }
 
-TEST(WrongCt, OutOfPlaceIsRefusedWithTheWayToItsPlace) {
-  EXPECT_REFUSED(checked(with(Patient::ct({0, 52, 0}))), "53 mm to the front");
-  EXPECT_REFUSED(checked(with(Patient::ct({-35, 0, 0}))), "35 mm to the left");
-  EXPECT_REFUSED(checked(with(Patient::ct({0, -143, 0}))), "of the activity lies in its air");
-  EXPECT_THAT(warnings_of(checked(with(Patient::ct({0, 52, 0})), {.accept_ct = true}).plan),
-              HasSubstr("out of place"));
-  EXPECT_THAT(warnings_of(checked(with(Patient::ct({0, 18, 0}))).plan), HasSubstr("18 mm to the front"));
-  EXPECT_EQ(warnings_of(checked(with(Patient::ct({3, -4, 0}))).plan), "");
+double total_of(const CheckedPlan& plan) {
+  return sum_between(reconstruct(plan), -150, 150);
+}
+
+TEST(MisplacedCt, IsMovedBackToWithinTwoMillimetres) {
+  for (const Vec3& off_mm : {Vec3{0, 52, 0}, {-35, 0, 0}, {0, -143, 0}, {6, -7, 0}}) {
+    const Plan plan = checked(with(Patient::ct(off_mm))).plan;
+    EXPECT_NEAR(plan.ct_shift.mm[0], -off_mm[0], 2);
+    EXPECT_NEAR(plan.ct_shift.mm[1], -off_mm[1], 2);
+    EXPECT_EQ(plan.ct_shift.mm[2], 0) << "nothing places an endless cylinder along the axis";
+    EXPECT_THAT(warnings_of(plan), HasSubstr("the CT is moved"));
+  }
+}
+
+TEST(MisplacedCt, GivesTheModelsItsNewPlace) {
+  const double right = total_of(checked(with(Patient::ct())));
+  EXPECT_NEAR(total_of(checked(with(Patient::ct({0, 52, 0})))) / right, 1, 0.01);
+}
+
+TEST(MisplacedCt, ThatIsToStayIsReportedOrRefused) {
+  const PlanOptions stay{.align_ct = AlignCt::never};
+  EXPECT_REFUSED(checked(with(Patient::ct({0, 52, 0})), stay), "mm to the front");
+  EXPECT_REFUSED(checked(with(Patient::ct({0, -100, 0})), {.mend = false}),
+                 "of the activity lies in its air");
+  EXPECT_THAT(warnings_of(checked(with(Patient::ct({0, 18, 0})), stay).plan), HasSubstr("out of place"));
+  EXPECT_EQ(warnings_of(checked(with(Patient::ct({3, -4, 0})), stay).plan), "");
+  const Plan accepted = checked(with(Patient::ct({0, 52, 0})), {.accept_ct = true}).plan;
+  EXPECT_THAT(warnings_of(accepted), HasSubstr("out of place"));
+  EXPECT_EQ(accepted.ct_shift, CtShift{});
+}
+
+TEST(MisplacedCt, FromAnotherVisitIsFoundWhenThatIsAskedFor) {
+  const Study study = with(Patient::ct({400, -700, 3000}));
+  EXPECT_REFUSED(checked(study), "the CT misses");
+  const CtShift found = checked(study, {.align_ct = AlignCt::always}).plan.ct_shift;
+  EXPECT_NEAR(found.mm[0], -400, 2);
+  EXPECT_NEAR(found.mm[1], 700, 2);
+}
+
+TEST(SoundCt, IsLeftExactlyAloneAtAnyCountLevelAndBesideOtherFaults) {
+  const std::vector<Camera> cameras{
+      {.counts_per_unit = 10, .seed = 2},
+      {.counts_per_unit = 1e5, .seed = 3},
+      {.seed = 4, .sensitivity = [](int view, int, int) { return view < Camera::views / 2 ? 1 : 0.9; }},
+      {.seed = 5, .sensitivity = [](int view, int, int) { return 1 - 0.002 * view; }},
+      {.seed = 6, .axis_offset_mm = 8}};
+  for (const Camera& camera : cameras) {
+    const Study study{.scans = {camera.scan()}, .cts = {Patient::ct()}};
+    const CheckedPlan sound = checked(study);
+    EXPECT_EQ(sound.plan.ct_shift, CtShift{}) << camera.seed;
+    EXPECT_EQ(sound.plan.tissue, nullptr) << camera.seed;
+  }
 }
 
 TEST(WrongCt, WithShiftedValuesIsRefused) {
@@ -34,18 +78,46 @@ TEST(WrongCt, WithShiftedValuesIsRefused) {
   }
 }
 
-TEST(WrongCt, TruncationIsReportedAsItsEffectAndRefusedIfLarge) {
-  const double whole = sum_between(reconstruct(checked(with(Patient::ct()))), -150, 150);
+TEST(TruncatedCt, IsFilledInFromTheOutline) {
+  const double whole = total_of(checked(with(Patient::ct())));
   for (const double field_mm : {280, 200}) {
-    const CheckedPlan cut = checked(with(Patient::ct({}, field_mm)), {.accept_ct = true});
-    const double lost_percent = 100 * (1 - sum_between(reconstruct(cut), -150, 150) / whole);
+    const Study study = with(Patient::ct({}, field_mm));
+    const CheckedPlan filled = checked(study);
+    EXPECT_NEAR(total_of(filled) / whole, 1, 0.03) << field_mm;
+    EXPECT_EQ(filled.plan.ct_shift, CtShift{});
+
+    const CheckedPlan cut = checked(study, {.mend = false, .accept_ct = true});
+    const double lost_percent = 100 * (1 - total_of(cut) / whole);
     const std::string warnings = warnings_of(cut.plan);
     std::smatch said;
-    ASSERT_TRUE(std::regex_search(warnings, said, std::regex("lowers the activity by about ([0-9]+)%")))
-        << lost_percent;
+    ASSERT_TRUE(std::regex_search(warnings, said, std::regex("lowers the activity by about ([0-9]+)%")));
     EXPECT_NEAR(std::stod(said[1]), lost_percent, 1 + lost_percent / 2);
   }
-  EXPECT_REFUSED(checked(with(Patient::ct({}, 200))), "truncates much of the body");
+  EXPECT_REFUSED(checked(with(Patient::ct({}, 200)), {.mend = false}), "truncates much of the body");
+}
+
+TEST(Outline, StandsInForTheCtOfAUniformBody) {
+  for (const double counts_per_unit : {3000, 100}) {
+    const Scan scan = Camera{.counts_per_unit = counts_per_unit}.scan();
+    const double with_ct = total_of(checked({.scans = {scan}, .cts = {Patient::ct()}}));
+    EXPECT_NEAR(total_of(checked({.scans = {scan}}, {.mu_from_outline = true})) / with_ct, 1, 0.06)
+        << counts_per_unit;
+  }
+}
+
+TEST(Outline, TakesTheMuThatIsGiven) {
+  const CheckedPlan plan =
+      checked({.scans = {Camera{}.scan()}}, {.mu_from_outline = true, .tissue_per_cm = 0.11});
+  const auto& model = std::get<SpectModel>(plan.problem.models.front());
+  const auto mu_at = [&](const Vec3& point_mm) {
+    const auto [x, y, z] = model.grid.voxel_at(point_mm);
+    return model.mu_per_cm[model.grid.index(std::lround(x), std::lround(y), std::lround(z))];
+  };
+  // The body lies to the left of the axis and behind it.
+  for (const Vec3& point_mm : {Vec3{155, 15, 0}, {-140, 15, 90}, {8, 110, -90}, {8, -80, 0}})
+    EXPECT_NEAR(mu_at(point_mm), 0.11, 0.002);
+  for (const Vec3& point_mm : {Vec3{195, 15, 0}, {-180, 15, 90}, {8, 148, -90}, {8, -118, 0}})
+    EXPECT_EQ(mu_at(point_mm), 0);
 }
 
 TEST(WrongCt, IsNotSuspectedOfASourceThatIsInAir) {

@@ -115,12 +115,26 @@ TEST(Ct, EachPhotopeakGetsItsOwnMu) {
 TEST(Ct, ASmallGapIsFilledAndReportedAndALargeOneRefused) {
   const Study short_ct = with_ct({window(126, 154)}, 16);
   EXPECT_EQ(mu_of(short_ct).at(5, 8, 0), mu_of(short_ct).at(5, 8, 6));
-  EXPECT_THAT(all_text(make_plan(short_ct, {}).findings),
-              HasSubstr("4 live slices lie past the ends of the CT"));
-  EXPECT_REFUSED(make_plan(with_ct({window(126, 154)}, 4), {}), "misses live slices");
+  const auto coverage_of = [](const Study& study) {
+    Findings findings;
+    check_coverage(study, make_plan(study, {}), false, findings);
+    return all_text(findings);
+  };
+  EXPECT_THAT(coverage_of(short_ct), HasSubstr("4 live slices lie past the ends of the CT"));
+  EXPECT_REFUSED(coverage_of(with_ct({window(126, 154)}, 4)), "misses live slices");
   Study beside = with_ct({window(126, 154)});
   beside.cts[0].hounsfield.grid.origin_mm[1] += 200;
-  EXPECT_REFUSED(make_plan(beside, {}), "misses the scan");
+  EXPECT_REFUSED(coverage_of(beside), "misses the scan");
+}
+
+TEST(CtShift, MovesAndThenTurnsRightHandedRoundTheScansCentre) {
+  const Grid grid = Grid::centred({1, 1, 1}, {1, 1, 1}, {10, 0, 0});
+  const CtShift shift{{5, 2, 0}, {90, 0, 90}};
+  // (15, 2, 0) lies (5, 1, 0) from the centre, which turns to (5, 0, 1) round x and to (0, 5, 1) round z.
+  const Grid moved = shift.applied_to(grid, {10, 1, 0});
+  EXPECT_THAT(moved.origin_mm, testing::Pointwise(testing::DoubleNear(1e-9), Vec3{10, 6, 1}));
+  EXPECT_THAT(moved.axes[0], testing::Pointwise(testing::DoubleNear(1e-9), Vec3{0, 1, 0}));
+  EXPECT_TRUE(same_voxels(shift.undone_from(moved, {10, 1, 0}), grid));
 }
 
 TEST(MuMap, InOtherUnitsIsRefused) {
