@@ -70,6 +70,14 @@ TEST_F(Jobs, ThoseOfReleasesOpenWhole) {
   EXPECT_EQ(calibration.window.ranges.at(0).upper_kev, 154.55);
   EXPECT_EQ(calibration.scatter, ScatterChoice::windows);
   EXPECT_EQ(calibration.camera_model, CameraModel::geometric);
+
+  write_calibration(folder / "again.toml", read_calibration(released / "calibration-v2.toml"));
+  const std::string again = read_file(folder / "again.toml");
+  std::istringstream lines(read_file(released / "calibration-v2.toml"));
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("version")) continue;
+    EXPECT_THAT(again, HasSubstr(line + '\n'));
+  }
 }
 
 TEST_F(Jobs, ABadFileIsRefusedByLine) {
