@@ -14,6 +14,10 @@ int at_least_one(double value) {
   return std::max(static_cast<int>(std::lround(value)), 1);
 }
 
+double width_mm(const Grid& grid) {
+  return std::max(grid.size[0], grid.size[1]) * grid.spacing_mm[0];
+}
+
 /// Where a fine pixel lies between two coarse ones.
 struct Between {
   int before;
@@ -33,9 +37,9 @@ std::vector<Between> place_pixels(int fine, int in_bin, int coarse) {
 
 }  // namespace
 
-Cells::Cells(const CameraGeometry& camera)
+Cells::Cells(const CameraGeometry& camera, const Grid& modelled)
     : fine_(camera.detector),
-      columns_in_bin_(at_least_one(fine_.columns / 64.0)),
+      columns_in_bin_(at_least_one(width_mm(modelled) / fine_.column_spacing_mm / 70)),
       rows_in_bin_(std::min(at_least_one(columns_in_bin_ * fine_.column_spacing_mm / fine_.row_spacing_mm),
                             fine_.rows)),
       coarse_(camera) {
@@ -55,7 +59,7 @@ SpectModel Cells::model(const Image& mu_per_cm) const {
   const double cell_mm = coarse_.detector.column_spacing_mm;
   const double slice_mm = coarse_.detector.row_spacing_mm;
   const auto covering = [](double cells) { return static_cast<int>(std::ceil(cells - 1e-3)); };
-  const int width = covering(std::max(fine.size[0], fine.size[1]) * fine.spacing_mm[0] / cell_mm);
+  const int width = covering(width_mm(fine) / cell_mm);
 
   // The slices are level with the first view's rows.
   const double first_row_mm = coarse_.poses.front().centre_mm[2] - fine_.rows * fine_.row_spacing_mm / 2;

@@ -8,11 +8,11 @@
 
 namespace photopeak::scatter {
 
-/// The way between a camera's pixels and the coarse ones on which scatter is simulated: about 64 across, so
-/// 9 mm wide on most cameras.
+/// The way between a camera's pixels and the coarse ones on which scatter is simulated: about 70 across the
+/// field, so 9 mm wide on most cameras.
 class Cells {
  public:
-  explicit Cells(const CameraGeometry& camera);
+  Cells(const CameraGeometry& camera, const Grid& modelled);
 
   /// Its grid holds that of `mu_per_cm`, whose values may be empty.
   [[nodiscard]] SpectModel model(const Image& mu_per_cm) const;

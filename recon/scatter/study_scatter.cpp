@@ -78,7 +78,7 @@ Image mu_of(const SystemModel& model) {
 SimulatedStudy::SimulatedStudy(const Study& study, const Plan& plan, const Image& mu_per_cm,
                                const ResponseHooks& hooks, const std::stop_token& stop)
     : radiation(radiation_of(study.scans.front(), plan, hooks, stop)),
-      cells(*plan.camera()),
+      cells(*plan.camera(), plan.layout.modelled),
       part(plan.scatter == ScatterSource::simulated ? Wanted::Part::all_but_primaries
                                                     : Wanted::Part::own_halos) {
   const Photopeak& peak = plan.peaks.front();

@@ -213,7 +213,7 @@ TEST_F(Stages, MotionIsRefusedForAScansOwnSystemEvenAfterItIsLoaded) {
   job.scans = {folder / "tables.h5"};
   Reconstruction reconstruction(job);
   reconstruction.solve(devices);
-  for (const std::string motion : {"auto", (folder / "shifts.csv").c_str()}) {
+  for (const std::string& motion : Arguments{"auto", folder / "shifts.csv"}) {
     job.motion = motion;
     reconstruction.change(job);
     EXPECT_REFUSED(reconstruction.solve(devices), "tables.h5: its /system fixes the geometry");

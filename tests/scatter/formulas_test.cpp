@@ -51,7 +51,7 @@ TEST(Body, IsWaterAndAirUpToWaterAndThenBone) {
 TEST(Cells, KeepAPointsPlaceAndCountsOnADetectorOfOddSize) {
   const CameraGeometry camera{.detector = {191, 50, 2, 3},
                               .poses = {{.centre_mm = {5, 6, 7}, .lateral_shift_mm = 3}}};
-  const Cells cells(camera);
+  const Cells cells(camera, grid_matching(camera.detector));
   std::vector<float> counts(camera.detector.pixels());
   for (int row = 20; row < 22; ++row) std::fill_n(&counts[row * 191 + 60], 3, 2);
   counts[20 * 191 + 60] = not_measured;
