@@ -27,14 +27,17 @@ UnitOptions units_of(const io::ImageNotes& notes, const Job& job) {
   return options;
 }
 
+std::optional<Calibration> calibration_of(const Job& job) {
+  return job.calibration.empty() ? std::nullopt : std::optional(read_calibration(job.calibration));
+}
+
 /// In counts on the plan's grid.
 Image read_activity(const std::string& path, const Job& job, const Study& study, const Plan& plan,
                     Findings& findings) {
   const Scan& scan = study.scans.front();
   io::ImageFile file = io::read_image(path);
   const UnitOptions options = naming_file(path, [&] { return units_of(file.notes, job); });
-  std::optional<Calibration> calibration;
-  if (!job.calibration.empty()) calibration = read_calibration(job.calibration);
+  const std::optional<Calibration> calibration = calibration_of(job);
   const Units units = naming_file(job.scans.front(),
                                   [&] { return choose_units(study, plan, options, calibration, findings); });
   check_same_frame(file.frame_of_reference, scan, path, "image");
@@ -55,9 +58,9 @@ Projection project_like(const std::string& image_path, const Job& job, Inputs li
   check_one_bed(job, study);
   if (job.scatter == "simulated")
     throw UsageError("--scatter simulated: photopeak simulate --like does that");
-  const Plan plan = naming_file(like.scan_files.front().string(), [&] {
-    return make_plan(study, plan_options(job, study), PlanFor::projection);
-  });
+  const PlanOptions model = following(plan_options(job, study), calibration_of(job));
+  const Plan plan = naming_file(like.scan_files.front().string(),
+                                [&] { return make_plan(study, model, PlanFor::projection); });
   if (plan.peaks.size() > 1) throw UsageError("--window: one photopeak is projected at a time");
   Findings findings = plan.findings;
   const Image activity = read_activity(image_path, job, study, plan, findings);
@@ -86,8 +89,7 @@ Projection simulate_like(const std::string& name, io::ImageFile activity, const 
   check_same_frame(activity.frame_of_reference, scan, name, "image");
   const Image image = placed_at(std::move(activity), scan.centre_mm);
 
-  std::optional<Calibration> calibration;
-  if (!job.calibration.empty()) calibration = read_calibration(job.calibration);
+  const std::optional<Calibration> calibration = calibration_of(job);
   options.hooks.cache_folder = cache_folder();
   options.cps_per_mbq = calibration ? calibration->cps_per_mbq : job.units.cps_per_mbq;
   Projection made;

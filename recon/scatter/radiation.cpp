@@ -9,6 +9,12 @@ constexpr double sensitivity_distance_mm = 100;
 
 }  // namespace
 
+std::vector<Wanted> Radiation::all_windows() const {
+  std::vector<Wanted> wanted(windows.size());
+  for (int window = 0; window < std::ssize(wanted); ++window) wanted[window].window = window;
+  return wanted;
+}
+
 double Radiation::primaries_per_decay(int window) const {
   double counts = 0;
   for (const auto [kev, yield] : emissions)

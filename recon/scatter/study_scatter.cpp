@@ -52,8 +52,7 @@ double share_absent(std::span<const float> scatter, std::span<const float> count
 void compare_windows(Backend& backend, const SimulatedStudy& study, const BinnedScan& scan,
                      const Buffer<float>& image, std::uint32_t seed, Plan& plan,
                      const std::stop_token& stop) {
-  std::vector<Wanted> wanted;
-  for (int window = 0; window < std::ssize(scan.counts); ++window) wanted.push_back({window});
+  const std::vector<Wanted> wanted = study.radiation.all_windows();
   Model model(backend, study.scene, study.radiation, wanted);
   constexpr int photons = 1 << 17;
   const std::vector<Buffer<float>>& modelled = model.project(image, {photons, seed}, stop);

@@ -119,8 +119,9 @@ struct Transport {
     const float x = photon.x + mm * cells_per_mm * before.x;
     const float y = photon.y + mm * cells_per_mm * before.y;
     const float z = photon.z + mm * slices_per_mm * before.z;
-    const bool inside = (lesser(lesser(x, y), z) >= 0) & (greater(x, y) < static_cast<float>(width)) &
-                        (z < static_cast<float>(slices));
+    const float to_far_side =
+        lesser(static_cast<float>(width) - greater(x, y), static_cast<float>(slices) - z);
+    const bool inside = lesser(lesser(lesser(x, y), z), to_far_side) > 0;
     const int cell = (index(y, width) * width + index(x, width)) * slices + index(z, slices);
 
     const std::uint32_t held = matter[cell];

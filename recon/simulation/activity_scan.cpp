@@ -80,8 +80,7 @@ Scan scan_activity(Backend& backend, const Study& study, const Plan& plan, const
                 {.unit = Unit::bq_per_ml,
                  .factor = 1e6 / (seconds * cps_per_mbq * simulated.primary_share * grid.voxel_ml())},
                 grid);
-  std::vector<scatter::Wanted> wanted;
-  for (int window = 0; window < std::ssize(scan.windows); ++window) wanted.push_back({window});
+  std::vector<scatter::Wanted> wanted = simulated.radiation.all_windows();
   for (const Photopeak& peak : plan.peaks)
     wanted[peak.window].part = scatter::Wanted::Part::all_but_primaries;
   const scatter::Sample sample{photons_over_usual * scatter::usual_photons(simulated.scene),

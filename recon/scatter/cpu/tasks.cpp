@@ -75,9 +75,7 @@ void follow(const Transport& given, const Scoring& scoring, IndexRange photons, 
       wave.hit_cell[i] = cell;
       wave.hit_level[i] = next - transport.born_before(cell);
     }
-#pragma GCC ivdep
     for (int i = flying; i < filled; ++i) wave.set(i, transport.emit(wave.hit_cell[i], wave.hit_level[i]));
-#pragma GCC ivdep
     for (int i = 0; i < filled; ++i) {
       const Flight flight = transport.fly(wave.photon(i));
       wave.set(i, flight.photon);
@@ -105,14 +103,14 @@ void score(const Scoring& given, std::span<const Collision> collisions) {
     for (int line = 0; line < scoring.windows * directions; line += widest_vector)
       __builtin_prefetch(later + line, 1);
     std::array<int, directions> angle;
-#pragma GCC ivdep
+    PHOTOPEAK_VECTORISE
     for (int direction = 0; direction < directions; ++direction)
       angle[direction] = scoring.angle(collision, direction);
     for (int window = 0; window < scoring.windows; ++window) {
       if (collision.level >= scoring.counted_levels[window]) continue;
       const float* scores = scoring.scores_of(collision, window);
       int* sums = scoring.sums_of(collision.cell, window);
-#pragma GCC ivdep
+      PHOTOPEAK_VECTORISE
       for (int direction = 0; direction < directions; ++direction)
         sums[direction] += scoring.whole(collision, scores[angle[direction]]);
     }
