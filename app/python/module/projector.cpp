@@ -6,6 +6,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <bit>
+#include <functional>
 #include <numeric>
 
 #include "app/python/module/gil.hpp"
