@@ -83,8 +83,10 @@ Scan read_scan(const fs::path& path, const ScanReadOptions& options) {
     const FileInfo info = identify(path);
     if (info.kind == FileKind::image && info.format == Format::itk) {
       throw Error(
-          "is not a scan of projections ({}), since it gives no angles; if it is a stack of views, save it "
-          "as an HDF5 scan of three items, counts, angles_deg and pixel_mm, as docs/formats.md shows",
+          "is not a scan of projections ({}), since it gives no angles; if it is a stack of views, give "
+          "them with --angles, or save it as an HDF5 scan of three items, counts, angles_deg and pixel_mm, "
+          "as "
+          "docs/formats.md shows",
           info.description);
     }
     Scan scan = read_as(require_kind(info, FileKind::scan), path, options);
@@ -118,6 +120,8 @@ std::vector<std::string> write_scan(const fs::path& path, const Scan& scan) {
     validate(scan);
     if (format == Format::interfile && scan.has_system())
       throw Error("Interfile cannot hold a system model; use .h5");
+    if (format == Format::interfile && !scan.optics.is_parallel())
+      throw Error("Interfile cannot describe a fan, a cone or pinholes; use .h5");
     if (format == Format::interfile) return interfile::write_scan(path, scan);
     hdf5::write_scan(path, scan);
     return std::vector<std::string>();

@@ -39,7 +39,7 @@ foreach(kernels IN ITEMS photopeak_cpu photopeak_projectors photopeak_imaging ph
     "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 endforeach()
 # The geometry's clamps then become single instructions, and not branches that keep a loop from vectorising.
-file(GLOB ray_kernels CONFIGURE_DEPENDS projectors/parallel/cpu/*.cpp)
+file(GLOB ray_kernels CONFIGURE_DEPENDS projectors/parallel/cpu/*.cpp projectors/traced/cpu/*.cpp)
 set_source_files_properties(${ray_kernels} PROPERTIES COMPILE_OPTIONS "-ffinite-math-only;-fno-signed-zeros")
 if(PHOTOPEAK_HAS_CUDA)
   # Their CUDA kernels are defined in gpu/, and chosen by backend/dispatch.hpp.

@@ -23,7 +23,7 @@ class Batch : public JobCommand {
        .help = "Do the Kth of N shares, counted from 1. By default from Slurm's job array, else all.",
        .choices = {"auto"}},
       {.name = "force", .field = &job_.force, .help = "Replace outputs that other inputs, settings or versions made."},
-    }, {"Input", "Physics", "Algorithm", "Units", "Regions", "Device"}, {"scans", "pick-scan"});
+    }, {"Input", "Geometry", "Physics", "Algorithm", "Units", "Regions", "Device"}, {"scans", "pick-scan"});
     // clang-format on
   }
 

@@ -61,7 +61,7 @@ class Calibrate : public JobCommand {
           .help = "The source is a syringe or a dish with nothing round it, so no CT or mu map is needed."},
          output_setting(output_, "CAMERA.toml", "The calibration, for recon --calibration."),
          force_setting(job_.force)},
-        {"Input", "Physics", "Algorithm", "Device"}, {"gates", "initial", "keep-iterations"});
+        {"Input", "Geometry", "Physics", "Algorithm", "Device"}, {"gates", "initial", "keep-iterations"});
   }
 
   int run(Context& context) override {

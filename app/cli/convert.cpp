@@ -1,5 +1,6 @@
 #include "app/cli/command.hpp"
 #include "app/job/choose.hpp"
+#include "app/job/geometry_options.hpp"
 #include "app/job/naming_file.hpp"
 #include "app/job/outputs.hpp"
 #include "io/ct.hpp"
@@ -38,7 +39,7 @@ class Convert : public JobCommand {
           .least = 0,
           .most = 1e5},
          force_setting(job_.force)},
-        {"Input", "Physics"},
+        {"Input", "Geometry", "Physics"},
         {"scans", "radius", "view-seconds", "hours-after-injection", "collimator", "psf", "psf-stack",
          "gates", "dead-time"});
   }
@@ -54,12 +55,13 @@ class Convert : public JobCommand {
       return convert_to_mu(survey, context);
     const bool is_ct =
         !job_.pick_ct.empty() || (survey.scans.empty() && survey.images.empty() && !survey.ct_series.empty());
-    const bool is_image = is_ct || (survey.scans.empty() && survey.ct_series.empty() &&
-                                    survey.images.size() + survey.pet_series.size() == 1);
+    const bool is_image =
+        is_ct || (job_.stack.angles_deg.empty() && survey.scans.empty() && survey.ct_series.empty() &&
+                  survey.images.size() + survey.pet_series.size() == 1);
     if (is_image && !part_.empty()) throw Error("{}: --part is for a scan, and this is an image", input_);
     const bool is_picture = io::extension_of(output_) == ".png";
     const bool gives_image = is_image || !part_.empty();
-    if (gives_image || !survey.scans.empty()) {
+    if (gives_image || !survey.scans.empty() || !job_.stack.angles_deg.empty()) {
       io::check_output(output_,
                        !gives_image ? io::OutputKind::scan
                        : is_picture ? io::OutputKind::any
@@ -140,11 +142,12 @@ class Convert : public JobCommand {
   }
 
   void convert_scan(const io::Survey& survey, Context& context) const {
-    const std::vector<ScanFile> files = choose_scans(job_, survey, read_options(job_), context.stop);
+    std::vector<ScanFile> files = choose_scans(job_, survey, read_options(job_), context.stop);
     if (files.size() > 1)
       throw Error("{}: it holds {} beds, and a file takes one; choose with --pick-scan N", input_,
                   files.size());
-    const Scan& scan = files.front().scan;
+    Scan& scan = files.front().scan;
+    override_optics(job_.optics, scan);
     throw_if_cancelled(context.stop);
     if (!part_.empty()) {
       const std::optional<Image>& image = part_ == "mu" ? scan.mu_per_cm : scan.truth;

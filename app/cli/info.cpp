@@ -112,7 +112,7 @@ class Info : public JobCommand {
   Settings settings() override {
     return with_job({input_argument("scans", &job_.scans, "PATH", "Files or folders."),
                      {.name = "json", .field = &json_, .help = "Print JSON."}},
-                    {"Input", "Physics", "Algorithm", "Units"}, {"scans"});
+                    {"Input", "Geometry", "Physics", "Algorithm", "Units"}, {"scans"});
   }
 
   int run(Context& context) override {
@@ -124,7 +124,7 @@ class Info : public JobCommand {
     const bool is_image = one_file ? !survey.images.empty() || !survey.ct_series.empty()
                                    : job_.scans.size() == 1 && survey.pet_series.size() == 1 &&
                                          survey.scans.empty() && survey.ct_series.empty();
-    if (is_image) {
+    if (is_image && job_.stack.angles_deg.empty()) {
       describe_image(first, description);
     } else {
       describe_study(survey, one_file, context, description);

@@ -23,7 +23,7 @@ class Project : public JobCommand {
           .required = true},
          output_setting(output_, "SCAN2", "A .h5 or .hs file."),
          force_setting(job_.force)},
-        {"Input", "Physics", "Units", "Device"},
+        {"Input", "Geometry", "Physics", "Units", "Device"},
         {"scans", "scatter-sigma", "gates", "memory", "defaults-for"});
   }
 

@@ -11,7 +11,8 @@ class Recon : public JobCommand {
   Recon() : JobCommand("recon", "Reconstructs a scan.") {}
 
   Settings settings() override {
-    return with_job({}, {"Input", "Physics", "Algorithm", "Units", "Regions", "Device", "Output"});
+    return with_job({},
+                    {"Input", "Geometry", "Physics", "Algorithm", "Units", "Regions", "Device", "Output"});
   }
 
   int run(Context& context) override {

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "app/job/geometry_options.hpp"
 #include "recon/core/cancel.hpp"
 #include "recon/core/error.hpp"
 #include "recon/core/words.hpp"
@@ -100,6 +101,7 @@ std::size_t add_to_beds(Scan scan, std::vector<Scan>& beds) {
 
 std::vector<ScanFile> choose_scans(const InputOptions& job, const io::Survey& survey,
                                    const io::ScanReadOptions& options, const std::stop_token& stop) {
+  if (!job.stack.angles_deg.empty()) return read_stacks(job);
   refuse_named_strays(job, survey);
   if (survey.scans.empty()) refuse_no_scan(job, survey);
   const std::vector<io::FileInfo> files =

@@ -1,5 +1,6 @@
 #include "app/job/job.hpp"
 
+#include <cmath>
 #include <tuple>
 
 #include "app/job/attenuation_options.hpp"
@@ -24,6 +25,9 @@ constexpr auto convention_words = std::to_array<Word<Convention>>({
 constexpr auto auto_or_none = std::to_array<Word<bool>>({{"auto", true}, {"none", false}});
 constexpr auto camera_words = std::to_array<Word<std::optional<CameraModel>>>({
   {"auto", {}}, {"full", CameraModel::full}, {"geometric", CameraModel::geometric}});
+constexpr auto kind_words = std::to_array<Word<std::optional<CollimatorKind>>>({
+  {"auto", {}}, {"parallel", CollimatorKind::parallel}, {"fan", CollimatorKind::fan}, {"cone", CollimatorKind::cone},
+  {"pinhole", CollimatorKind::pinhole}});
 constexpr auto gates_words = std::to_array<Word<bool>>({{"sum", false}, {"all", true}});
 constexpr auto guide_words = std::to_array<Word<std::optional<bool>>>({{"auto", {}}, {"ct", true}, {"none", false}});
 constexpr auto unit_words = std::to_array<Word<std::optional<Unit>>>({
@@ -108,7 +112,43 @@ void add_physics(Settings& table, Job& job) {
     one_of("mend", job.model.mend, auto_or_none,
            "Whether to mend the model where the counts show empty frames, a weak head, a dead patch or a "
            "wrong axis."),
+    {.name = "voxel", .field = &job.voxel_mm, .value = "MM[,MM_Z]",
+     .help = "The image's voxels. By default the pixels, or what suits a collimator's magnification.",
+     .least = 1e-4, .most = 100},
+    {.name = "grid", .field = &job.grid, .value = "NX,NY,NZ",
+     .help = "The number of voxels, centred on the axis. By default enough to hold what the views see.",
+     .least = 1, .most = 8192},
     one_of("gates", job.model.separate_gates, gates_words, "One image of a gated scan's sum, or a 4-D image."),
+  });
+}
+
+void add_geometry(Settings& table, Job& job) {
+  OpticsOptions& optics = job.optics;
+  add_group(table, "Geometry", {
+    one_of("collimator-kind", optics.kind, kind_words, "Where the holes point. By default as the scan says."),
+    {.name = "focal-length", .field = &optics.focal_length_mm, .value = "MM",
+     .help = "How far in front of the face the axes of a fan's or cone's holes, or of several pinholes, meet.",
+     .least = 1, .most = 1e12},
+    {.name = "detector-distance", .field = &optics.detector_distance_mm, .value = "MM",
+     .help = "From the face back to where photons are detected. For a fan or cone, by default the holes' length.",
+     .least = 0, .most = 5000},
+    {.name = "pinhole-diameter", .field = &optics.diameters_mm, .value = "MM[,MM...]",
+     .help = "The effective diameter of all pinholes, or of each.", .least = 0.001, .most = 50},
+    {.name = "pinholes", .field = &optics.pinholes_mm, .value = "U,V[,U,V...]",
+     .help = "Their places on the face in mm, along the columns and the rows. By default one, in the middle.",
+     .least = -5000, .most = 5000},
+    {.name = "opening", .field = &optics.opening_deg, .value = "DEG",
+     .help = "The full angle of the cone that a pinhole sees.", .least = 1, .most = 180},
+    {.name = "intrinsic-fwhm", .field = &optics.intrinsic_fwhm_mm, .value = "MM",
+     .help = "Of the detector behind pinholes. By default 4.", .least = 0, .most = 50},
+    {.name = "angles", .field = &job.stack.angles_deg, .value = "FIRST,STEP",
+     .help = "Takes an image file as a stack of views at these angles, in degrees. Or give one for each view.",
+     .least = -1e6, .most = 1e6},
+    {.name = "pixel", .field = &job.stack.pixel_mm, .value = "MM[,MM_ROWS]",
+     .help = "The pixels of such a stack. By default its file's spacing.", .least = 1e-4, .most = 100},
+    {.name = "axial-shifts", .field = &job.stack.axial_shifts_mm, .value = "FIRST,STEP",
+     .help = "For a helical stack: how far the patient has moved towards higher rows, in mm. Or one for each view.",
+     .least = -1e4, .most = 1e4},
   });
 }
 
@@ -214,12 +254,23 @@ void add_output(Settings& table, Job& job) {
 }
 // clang-format on
 
+void check_geometry(const Job& job) {
+  if (job.voxel_mm.size() > 2)
+    throw UsageError("--voxel takes MM, or MM,MM_Z; voxels are square across the axis");
+  const auto is_whole = [](double count) { return count == std::round(count); };
+  if (!job.grid.empty() && (job.grid.size() != 3 || !std::ranges::all_of(job.grid, is_whole)))
+    throw UsageError("--grid takes three whole numbers, NX,NY,NZ");
+  if (job.stack.pixel_mm.size() > 2) throw UsageError("--pixel takes MM, or MM,MM_ROWS");
+  if (job.stack.angles_deg.empty() && job.stack != StackOptions{})
+    throw UsageError("--pixel and --axial-shifts describe a stack of views, and need --angles");
+}
+
 }  // namespace
 
 Settings settings_of(Job& job) {
   Settings table;
   for (const auto add :
-       {add_input, add_physics, add_algorithm, add_units, add_regions, add_device, add_output})
+       {add_input, add_geometry, add_physics, add_algorithm, add_units, add_regions, add_device, add_output})
     add(table, job);
   return table;
 }
@@ -236,6 +287,7 @@ void check_job(const Job& job) {
   if (!psf.empty() && job.collimator == "none") throw UsageError("--psf contradicts --collimator none");
   if (job.method.algorithm == Algorithm::mlem && job.method.subsets.value_or(1) != 1)
     throw UsageError("mlem has one subset; use --algorithm osem for more");
+  check_geometry(job);
   if (is_named(job.filter)) parse_post_filter(job.filter);
   with_attenuation_options(job, {});
   refuse_idle_settings(job);
@@ -261,6 +313,9 @@ PlanOptions plan_options(const Job& job, const Study& study) {
   if (const std::vector<double>& psf = job.psf; !psf.empty())
     options.response = GaussianResponse{psf[0], psf[1], psf.size() > 2 ? psf[2] : 0};
   if (!job.psf_stack.empty()) options.response = study.scans.front().response;
+  if (!job.voxel_mm.empty()) options.grid.voxel_mm = {job.voxel_mm.front(), job.voxel_mm.back()};
+  if (const std::vector<double>& size = job.grid; size.size() == 3)
+    options.grid.size = {static_cast<int>(size[0]), static_cast<int>(size[1]), static_cast<int>(size[2])};
   return options;
 }
 

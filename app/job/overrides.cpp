@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/job/geometry_options.hpp"
 #include "app/job/inputs.hpp"
 #include "recon/core/error.hpp"
 #include "recon/core/words.hpp"
@@ -48,6 +49,7 @@ void override_corrections(const InputOptions& job, PriorCorrections& corrected, 
 void override_headers(const InputOptions& job, Study& study) {
   override_hours(job.hours_after_injection, study.scans);
   for (Scan& scan : study.scans) {
+    override_optics(job.optics, scan);
     if (job.view_seconds) override_view_seconds(*job.view_seconds, scan);
     override_corrections(job, scan.acquisition.corrected, study.findings);
     if (job.axis_offset_mm && scan.kind != Scan::Kind::emission)

@@ -8,6 +8,15 @@
 namespace photopeak {
 namespace {
 
+using Built = Simulation::Geometry;
+constexpr auto geometry_words = std::to_array<Word<std::optional<Built>>>({{"auto", {}},
+                                                                           {"parallel", Built::parallel},
+                                                                           {"fan", Built::fan},
+                                                                           {"cone", Built::cone},
+                                                                           {"pinhole", Built::pinhole},
+                                                                           {"pinholes", Built::pinholes},
+                                                                           {"swivel", Built::swivel}});
+
 /// The first setting that is `idle` and yet differs from its default; or empty.
 std::string_view first_changed(const Settings& given, const Settings& defaults, const auto& idle) {
   for (const Setting& setting : given) {
@@ -45,11 +54,14 @@ Settings SimulationRequest::settings() {
     {.name = "like", .field = &like, .value = "SCAN",
      .help = "Scan the image as this scan was made, in all its windows, with scatter by Monte Carlo.",
      .path = PathRole::input},
+    one_of("geometry", simulation.geometry, geometry_words,
+           "The camera for a phantom. auto is parallel, or a pinhole for a mouse's size. pinholes are five on a "
+           "helix, and swivel is a ring of twelve narrow heads."),
     {.name = "counts", .field = &simulation.counts, .value = "N", .help = "The counts expected in the whole scan.",
      .least = 1, .most = 1e15},
     {.name = "seed", .field = &simulation.seed, .value = "N", .help = "Picks the noise.", .least = 0, .most = 2147483647},
     {.name = "noise-free", .field = &simulation.noise_free, .help = "Write the expected counts."},
-    {.name = "size", .field = &simulation.size, .value = "N", .help = "The columns, which span 566 mm.",
+    {.name = "size", .field = &simulation.size, .value = "N", .help = "The columns, which span 566 mm unless they are behind pinholes.",
      .least = 4, .most = 512},
     {.name = "rows", .field = &simulation.rows, .value = "N", .help = "By default as many as columns.",
      .least = 1, .most = 512},
@@ -78,7 +90,7 @@ Projection simulate_scan(const SimulationRequest& request, const Job& job, Devic
   if (const auto name = first_changed(settings_of(given), settings_of(defaults), needs_scan); !name.empty())
     throw UsageError("--{} needs an image of activity, and --like SCAN", name);
   Simulation simulation = request.simulation;
-  simulation.radius_mm = job.radius_mm.value_or(simulation.radius_mm);
+  simulation.radius_mm = job.radius_mm;
   const Phantom phantom = find_phantom(request.object);
   Projection made;
   devices.run(job.device, count_voxel_views(phantom, simulation), [&](const Device& device) {

@@ -70,20 +70,6 @@ std::vector<Rotation> read_rotations(const Item& root, std::span<const ViewIndex
   return rotations;
 }
 
-void require_parallel_holes(const Item& root, const Item& head) {
-  const std::map<std::string, std::string_view> others{{"FANB", "fan-beam"},   {"CONE", "cone-beam"},
-                                                       {"PINH", "pinhole"},    {"SLNT", "slant-hole"},
-                                                       {"ASTG", "astigmatic"}, {"DIVG", "diverging"}};
-  if (const auto found = others.find(head.text(DCM_CollimatorType)); found != others.end()) {
-    throw Error("was taken with a {} collimator, and only parallel holes are modelled", found->second);
-  }
-  for (const std::string_view camera : {"StarGuide", "VERITON", "D-SPECT"}) {
-    if (contains_ignoring_case(root.text(DCM_ManufacturerModelName), camera)) {
-      throw Error("comes from a {}, whose swivelling detectors are not modelled", camera);
-    }
-  }
-}
-
 /// Without a start angle of its own, a later head is as far from the first as their orientations are apart.
 double start_of_head(const Item& root, int index, const Rotation& rotation, Scan& scan) {
   const Item head = root.item(DCM_DetectorInformationSequence, index);
@@ -116,7 +102,6 @@ double axis_offset_mm(const Item& root, const Item& head) {
 
 Head read_head(const Item& root, int index, const Rotation& rotation, Scan& scan) {
   const Item item = root.item(DCM_DetectorInformationSequence, index);
-  require_parallel_holes(root, item);
   Head head{.start_deg = start_of_head(root, index, rotation, scan),
             .axis_offset_mm = axis_offset_mm(root, item),
             .radii_mm = item.numbers(DCM_RadialPosition)};

@@ -5,6 +5,7 @@
 #include "io/dicom/acquisition.hpp"
 #include "io/dicom/dicom.hpp"
 #include "io/dicom/frames.hpp"
+#include "io/dicom/optics.hpp"
 #include "io/dicom/orbit.hpp"
 #include "io/support/text.hpp"
 #include "recon/core/error.hpp"
@@ -131,6 +132,7 @@ Scan read_scan(const fs::path& path) {
   const std::size_t size = checked_size({scan.detector.columns, scan.detector.rows, std::ssize(table.views),
                                          std::ssize(scan.windows), scan.gates});
   read_acquisition(root, scan);
+  scan.optics = read_optics(root);
   read_orbit(root, table.views, scan);
   read_place(root, table.views, scan);
   centre_continuous_views(root, table.views, scan);

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "io/hdf5/hdf5.hpp"
+#include "io/hdf5/optics.hpp"
 #include "io/support/scan_fields.hpp"
 #include "io/support/text.hpp"
 #include "recon/core/error.hpp"
@@ -28,11 +29,7 @@ PriorCorrections read_corrections(const Reader& file) {
 }
 
 std::optional<CollimatorSizes> read_collimator(const Reader& file) {
-  if (const std::string kind = lower_case(file.text("collimator/kind")); !kind.empty() && kind != "parallel")
-    throw Error("/collimator/kind is '{}', and only parallel holes are modelled", printable(kind));
-  for (const char* item : {"collimator/focal_length_mm", "collimator/pinholes_mm"}) {
-    if (file.has(item)) throw Error("has /{}, and only parallel holes are modelled", item);
-  }
+  if (read_collimator_kind(file) == CollimatorKind::pinhole) return std::nullopt;
   if (!file.has("collimator/hole_mm") && !file.has("collimator/length_mm")) return std::nullopt;
   return CollimatorSizes{
       file.numbers("collimator/hole_mm", 1)[0],  file.numbers("collimator/length_mm", 1)[0],
@@ -68,7 +65,6 @@ void write_acquisition(Writer& file, const Acquisition& acquisition) {
   }
   if (!corrected.empty()) file.texts(group + "corrected", corrected);
   if (const std::optional<CollimatorSizes>& sizes = acquisition.collimator_sizes) {
-    file.text("collimator/kind", "parallel");
     file.dataset("collimator/hole_mm", &sizes->hole_mm, {});
     file.dataset("collimator/length_mm", &sizes->length_mm, {});
     if (sizes->intrinsic_fwhm_mm) file.dataset("camera/intrinsic_fwhm_mm", &*sizes->intrinsic_fwhm_mm, {});

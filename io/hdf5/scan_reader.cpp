@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "io/hdf5/hdf5.hpp"
+#include "io/hdf5/optics.hpp"
 #include "io/support/scan_fields.hpp"
 #include "io/support/text.hpp"
 #include "io/support/views.hpp"
@@ -71,13 +72,15 @@ void read_companions(const Reader& file, Scan& scan) {
   if (file.has("mu_per_cm")) scan.mu_per_cm = read_volume(file, "mu_per_cm", voxel_mm, scan.centre_mm);
   if (file.has("truth")) scan.truth = read_volume(file, "truth", voxel_mm, scan.centre_mm);
   scan.response = read_response(file);
+  scan.optics = read_optics(file);
 }
 
 constexpr std::string_view scan_items =
     "kind counts angles_deg pixel_mm radius_mm lateral_shift_mm axial_shift_mm duration_s start_s head stop "
     "columns_reversed rows_reversed centre_mm windows_kev window_names live scatter mu_per_cm truth response "
     "gate_shares acquisition assumptions collimator/kind collimator/hole_mm collimator/length_mm "
-    "collimator/septa_mm camera/intrinsic_fwhm_mm camera/energy_fwhm_percent camera/crystal_mm";
+    "collimator/septa_mm camera/intrinsic_fwhm_mm camera/energy_fwhm_percent camera/crystal_mm "
+    "collimator/focal_length_mm collimator/pinholes_mm collimator/opening_deg camera/detector_distance_mm";
 
 Scan::Kind read_kind(const Reader& file) {
   const std::string kind = lower_case(file.text("kind"));
@@ -150,12 +153,12 @@ Scan read_scan(const fs::path& path) {
             .assumptions = file.texts("assumptions")};
   if (scan.placed) std::ranges::copy(file.numbers("centre_mm", 3), scan.centre_mm.begin());
   if (file.has("gate_shares")) scan.gate_shares = file.numbers("gate_shares", scan.gates);
+  read_companions(file, scan);
   for (const char* item : {"collimator/septa_mm", "camera/intrinsic_fwhm_mm", "camera/energy_fwhm_percent",
                            "camera/crystal_mm"}) {
-    if (!acquisition.collimator_sizes && file.has(item))
+    if (!acquisition.collimator_sizes && scan.optics.kind != CollimatorKind::pinhole && file.has(item))
       scan.assumptions.push_back(fmt::format("/{} was ignored, since the holes' sizes are not given.", item));
   }
-  read_companions(file, scan);
   note_unknown_items(file, scan_items, scan);
   return scan;
 }

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "io/hdf5/hdf5.hpp"
+#include "io/hdf5/optics.hpp"
 #include "io/output.hpp"
 #include "io/support/pixels.hpp"
 #include "io/support/scan_fields.hpp"
@@ -49,7 +50,8 @@ int version_for(const Scan& scan) {
   const PriorCorrections& corrected = scan.acquisition.corrected;
   const bool timed = std::ranges::any_of(scan.views, [](const View& view) { return view.start_s != 0; });
   const bool corrected_again = corrected.scatter || corrected.attenuation || (corrected.decay && timed);
-  return corrected_again || scan.acquisition.collimator_sizes || !scan.gate_shares.empty() ? 2 : 1;
+  const bool describes_collimator = scan.acquisition.collimator_sizes || scan.optics != Optics{};
+  return corrected_again || describes_collimator || !scan.gate_shares.empty() ? 2 : 1;
 }
 
 }  // namespace
@@ -86,6 +88,7 @@ void write_scan(const fs::path& path, const Scan& scan) {
   if (scan.mu_per_cm) write_volume(file, "mu_per_cm", *scan.mu_per_cm);
   if (scan.truth) write_volume(file, "truth", *scan.truth);
   write_response(file, scan.response);
+  write_optics(file, scan.optics);
   write_acquisition(file, scan.acquisition);
   if (!scan.head_end_known) file.dataset("acquisition/head_end_known", std::array{0}.data(), {});
   if (!scan.gate_shares.empty()) file.dataset("gate_shares", scan.gate_shares.data(), {scan.gates});

@@ -120,7 +120,13 @@ Scan read_scan(const fs::path& path, InterfileConvention convention) {
                          keys.required("scaling factor (mm/pixel) [2]")},
             .windows = read_windows(header, layout.windows),
             .gates = static_cast<int>(layout.gates),
+            .optics = {read_collimator_kind(header)},
             .acquisition = read_acquisition(header)};
+  if (scan.optics.kind == CollimatorKind::pinhole) {
+    scan.assumptions.emplace_back(
+        "The header names a pinhole camera. Its radius is taken as that of the pinhole, where STIR gives the "
+        "detector's.");
+  }
   read_orbit(header, layout, convention, scan);
   if (header.author() == Author::photopeak) read_own_remarks(header.remarks, scan);
   read_counts(header, layout, size, scan);

@@ -99,33 +99,29 @@ std::optional<CollimatorSizes> read_simind_collimator(const Header& header) {
   return sizes;
 }
 
+}  // namespace
+
 /// Interfile 3.3 has no key for the kind of collimator, so often a camera's name is the only sign.
-void require_parallel_holes(const Header& header) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kinds{{
-      {"pinhole", "pinhole cubresa milabs nanospect nm530c ct570c"},
-      {"fan-beam", "fanbeam"},
-      {"cone-beam", "conebeam"},
-      {"converging", "converging"},
-      {"diverging", "diverging"},
+CollimatorKind read_collimator_kind(const Header& header) {
+  constexpr std::array<std::pair<CollimatorKind, std::string_view>, 3> kinds{{
+      {CollimatorKind::pinhole, "pinhole cubresa milabs nanospect nm530c ct570c"},
+      {CollimatorKind::fan, "fanbeam"},
+      {CollimatorKind::cone, "conebeam converging"},
   }};
   for (const char* key : {"collimator type", "collimator", "collimator name", "originating system"}) {
     const std::string_view name = (header.keys.has(key) ? header.keys : header.remarks).text(key);
-    if (contains_ignoring_case(name, "parallel")) return;
+    if (contains_ignoring_case(name, "parallel")) break;
     const auto is_in_name = [&](std::string_view sign) { return contains_ignoring_case(squash(name), sign); };
+    if (is_in_name("diverging"))
+      throw Error("its {} is '{}', and diverging holes are not modelled", key, printable(name));
     for (const auto& [kind, signs] : kinds) {
-      if (std::ranges::none_of(split(signs, " "), is_in_name)) continue;
-      throw Error(
-          "its {} is '{}', which means a {} collimator, and only parallel holes are modelled; if they were "
-          "parallel, add 'collimator type := parallel' to the header",
-          key, printable(name), kind);
+      if (std::ranges::any_of(split(signs, " "), is_in_name)) return kind;
     }
   }
+  return CollimatorKind::parallel;
 }
 
-}  // namespace
-
 Acquisition read_acquisition(const Header& header) {
-  require_parallel_holes(header);
   const bool simulated = header.is_from_simind();
   return {.manufacturer = printable(header.keys.text("originating system")),
           .collimator = simulated ? printable(header.remarks.text("collimator")) : "",

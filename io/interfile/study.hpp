@@ -7,7 +7,8 @@
 /// The keys that describe a study and its orbit, read and written.
 namespace photopeak::io::interfile {
 
-/// Throws if the header names a collimator or a camera whose holes are not parallel.
+/// From the name of the collimator or the camera.
+CollimatorKind read_collimator_kind(const Header& header);
 Acquisition read_acquisition(const Header& header);
 std::vector<EnergyWindow> read_windows(const Header& header, std::int64_t count);
 

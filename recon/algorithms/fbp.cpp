@@ -12,7 +12,12 @@ namespace {
 const SpectModel& parallel_model(const Problem& problem) {
   if (problem.models.size() != 1) throw Error("filtered back projection takes one photopeak");
   const auto* model = std::get_if<SpectModel>(&problem.models.front());
-  if (model == nullptr) throw Error("filtered back projection needs a parallel-hole collimator");
+  if (model == nullptr || !model->optics.is_parallel())
+    throw Error("filtered back projection needs a parallel-hole collimator");
+  if (!model->has_voxels_like_pixels() || 3 * model->detector.columns < model->grid.size[0])
+    throw Error(
+        "filtered back projection needs a square grid, no finer or coarser than the pixels and no wider than "
+        "three detectors");
   return *model;
 }
 

@@ -1,10 +1,12 @@
 #include "recon/check/check.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "recon/check/ct_check.hpp"
 #include "recon/core/reverse_runs.hpp"
 #include "recon/prepare/attenuation.hpp"
+#include "recon/prepare/optics_choice.hpp"
 
 namespace photopeak {
 namespace {
@@ -13,7 +15,7 @@ namespace {
 bool can_be_checked(const Study& study, const Plan& plan) {
   const Scan& scan = study.scans.front();
   return scan.kind == Scan::Kind::emission && plan.camera() != nullptr && scan.views.size() >= 8 &&
-         scan.detector.columns >= 16;
+         scan.detector.columns >= 16 && sees_whole_slices(scan);
 }
 
 /// Refuses what needs trials for a scan that allows none.
@@ -61,6 +63,11 @@ Measurement sum_gates(const Study& study, Plan plan) {
 
 CheckedPlan check_plan(Backend& backend, const Study& study, Plan plan, const PlanOptions& options,
                        const std::stop_token& stop) {
+  if (plan.pixel_layout && can_be_checked(study, plan)) {
+    Plan checked = check_plan(backend, study, on_pixel_grid(plan), options, stop).plan;
+    checked.pixel_layout = std::exchange(checked.layout, plan.layout);
+    return {checked, make_problem(study, checked)};
+  }
   if (plan.scatter == ScatterSource::simulated && plan.peaks.front().sides.empty()) {
     // Nothing stands in for the scatter yet, so the trials take broad-beam attenuation.
     plan.scatter = ScatterSource::none;
@@ -130,7 +137,7 @@ std::optional<bool> is_head_end_right(Backend& backend, const Study& study, cons
                                       const std::stop_token& stop) {
   if (!plan.attenuation || !can_be_checked(study, plan)) return std::nullopt;
   const Photopeak& peak = plan.peaks.front();
-  const SpectModel in_air = make_model(*plan.camera(), plan.layout.modelled, {});
+  const SpectModel in_air = make_model(*plan.camera(), on_pixel_grid(plan).layout.modelled, {});
   const Trials trials(backend, study, plan, in_air, sum_gates(study, plan), stop);
   const std::optional<Measurement> measurement = trials.measurement();
   if (!measurement) return std::nullopt;

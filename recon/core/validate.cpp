@@ -72,7 +72,7 @@ void check_counts(std::span<const float> values, std::size_t expected, std::stri
   if (most > most_counts) throw Error("has {} up to {:g}, where the limit is {:g}", what, most, most_counts);
 }
 
-void check_views(const std::vector<View>& views) {
+void check_views(const std::vector<View>& views, CollimatorKind kind) {
   for (std::size_t i = 0; i < views.size(); ++i) {
     const View& view = views[i];
     if (!(std::abs(view.angle_deg) < 1e9)) throw Error("view {} has the angle {}", i, view.angle_deg);
@@ -90,7 +90,8 @@ void check_views(const std::vector<View>& views) {
     }
   }
   const auto at_first_angle = [&](const View& view) { return view.angle_deg == views[0].angle_deg; };
-  if (views.size() > 1 && std::ranges::all_of(views, at_first_angle)) {
+  // Pinholes see from many directions without turning.
+  if (kind != CollimatorKind::pinhole && views.size() > 1 && std::ranges::all_of(views, at_first_angle)) {
     throw Error("all {} views have the same angle", views.size());
   }
 }
@@ -213,7 +214,7 @@ void validate(const Scan& scan) {
   if (!std::ranges::all_of(scan.centre_mm, is_length)) throw Error("has no usable position");
   if (const auto* tables = std::get_if<TableModel>(&scan.system)) tables->validate();
   if (const auto* matrix = std::get_if<MatrixModel>(&scan.system)) matrix->validate();
-  check_views(scan.views);
+  check_views(scan.views, scan.optics.kind);
   check_windows(scan.windows);
   check_gate_shares(scan);
   if (const auto& sizes = scan.acquisition.collimator_sizes;
@@ -230,6 +231,7 @@ void validate(const Scan& scan) {
     throw Error("has a mask of {} values for {} pixels", scan.live.size(), detector.pixels());
   }
   validate(scan.response);
+  validate(scan.optics);
   check_part(scan.mu_per_cm, "mu map");
   check_part(scan.truth, "truth");
 }

@@ -15,6 +15,7 @@ inline constexpr std::int64_t detector_side = 8192;
 inline constexpr std::int64_t views = 65536;
 inline constexpr std::int64_t windows = 64;
 inline constexpr std::int64_t gates = 256;
+inline constexpr std::int64_t pinholes = 1024;
 inline constexpr std::int64_t image_side = 65536;
 inline constexpr std::int64_t values = std::int64_t{1} << 30;  ///< In one scan or image: 4 GiB as floats.
 }  // namespace limits
@@ -40,6 +41,7 @@ std::size_t checked_size(std::int64_t x, std::int64_t y, std::int64_t z, std::in
 void validate(const Scan& scan);
 void validate(const Image& image);
 void validate(const Response& response);
+void validate(const Optics& optics);
 
 /// The two halves of validating an image, for a reader that checks each slice while it is in the cache.
 void validate(const Grid& grid);

@@ -1,9 +1,11 @@
 #include "recon/physics/spect_model.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "recon/core/error.hpp"
-#include "recon/physics/cylinder.hpp"
+#include "recon/physics/beams.hpp"
+#include "recon/physics/support.hpp"
 
 namespace photopeak {
 
@@ -12,13 +14,24 @@ namespace {
 void check_width(const GaussianResponse& response, const SpectModel& model, const ViewGeometry& view) {
   constexpr double widest_pixels = 64;
   const Detector& detector = model.detector;
-  const double sigma_mm =
-      response.sigma_mm(view.radius_mm + model.grid.size[0] * detector.column_spacing_mm / 2);
+  const double sigma_mm = response.sigma_mm(view.radius_mm + cylinder_mm(model.grid));
   const double sigma_pixels = sigma_mm / std::min(detector.column_spacing_mm, detector.row_spacing_mm);
   if (!(sigma_pixels <= widest_pixels) || response.sigma0_mm < 0 || response.slope < 0) {
     throw Error(
         "the collimator response must not be negative, nor its sigma over {} pixels; it reaches {:.4g}",
         widest_pixels, sigma_pixels);
+  }
+}
+
+void check_focus(const SpectModel& model) {
+  if (model.optics.is_parallel()) return;
+  if (std::holds_alternative<MeasuredResponse>(model.response))
+    throw Error("a stack of measured responses serves only parallel holes");
+  for (const Beam& beam : beams_of(model.optics)) {
+    for (const ViewGeometry& view : model.views) {
+      if (!(view.radius_mm > 0) || !(beam.is_pinhole() || beam.columns.scale(view.radius_mm) > 0))
+        throw Error("the axis must lie in front of the collimator, and before the focus of its holes");
+    }
   }
 }
 
@@ -30,19 +43,20 @@ bool SpectModel::has_voxels_like_pixels() const {
 }
 
 bool SpectModel::holds(int x, int y) const {
-  return in_cylinder(x, y, grid.size[0]);
+  return in_cylinder(x, y, grid);
 }
 
 void SpectModel::validate() const {
-  if (views.empty() || detector.columns < 1 || detector.rows < 1 || grid.size[0] < 1 || grid.size[2] < 1) {
+  if (views.empty() || detector.columns < 1 || detector.rows < 1 || std::ranges::min(grid.size) < 1) {
     throw Error("the model has no views, pixels or voxels");
   }
-  if (!has_voxels_like_pixels() || !(grid.voxel_ml() > 0)) {
-    throw Error("the model's grid must be square, with the detector's spacings");
+  if (grid.spacing_mm[0] != grid.spacing_mm[1] || !(grid.voxel_ml() > 0)) {
+    throw Error("the model's voxels must be square in x and y");
   }
   if (!mu_per_cm.empty() && mu_per_cm.size() != grid.voxels()) {
     throw Error("the mu map has {} voxels and the grid has {}", mu_per_cm.size(), grid.voxels());
   }
+  check_focus(*this);
   constexpr double farthest_pixel = 1e5;
   for (std::size_t i = 0; i < views.size(); ++i) {
     const ViewGeometry& view = views[i];

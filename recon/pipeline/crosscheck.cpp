@@ -16,6 +16,7 @@ using Snapshots = std::map<int, std::vector<float>>;
 double usual_tolerance(DeviceKind standard, const Problem& problem) {
   const auto* model = std::get_if<SpectModel>(&problem.models.front());
   if (standard != DeviceKind::reference || model == nullptr) return 1e-4;
+  if (!model->has_voxels_like_pixels()) return 1e-3;
   if (!std::holds_alternative<std::monostate>(model->response)) return 2e-2;
   return model->mu_per_cm.empty() ? 1e-4 : 1e-3;
 }

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "recon/imaging/filters.hpp"
+#include "recon/physics/beams.hpp"
 #include "recon/pipeline/schedule.hpp"
 #include "recon/prepare/response_choice.hpp"
 
@@ -24,9 +25,15 @@ double fwhm_against_overshoot_mm(const Plan& plan) {
 
 double resolution_mm(const Plan& plan) {
   double sigma_mm = 0;
-  for (const ViewGeometry& view : plan.views())
-    sigma_mm +=
-        blur_sigma_mm(plan.peaks.front().response, view.radius_mm) / static_cast<double>(plan.view_count());
+  const Response& response = plan.peaks.front().response;
+  const auto* gaussian = std::get_if<GaussianResponse>(&response);
+  for (const ViewGeometry& view : plan.views()) {
+    const double own_mm = gaussian != nullptr
+                              ? resolution_sigma_mm(beams_of(plan.camera()->collimator.optics).front(),
+                                                    *gaussian, view.radius_mm)
+                              : blur_sigma_mm(response, view.radius_mm);
+    sigma_mm += own_mm / static_cast<double>(plan.view_count());
+  }
   return std::sqrt(8 * std::numbers::ln2) * sigma_mm;
 }
 

@@ -25,6 +25,28 @@ std::vector<float> extended_to(const Grid& grid, const Image& image) {
   return values;
 }
 
+/// For each voxel of a modelled slice, the voxel of a written one. A wider model takes the rim's values.
+std::vector<std::size_t> nearest_written(const AxialLayout& layout) {
+  const Grid& written = layout.written;
+  const std::array<int, 3>& size = layout.modelled.size;
+  const bool wider = size[0] > written.size[0] || size[1] > written.size[1];
+  const double rim = std::max(0.0, std::max(written.size[0], written.size[1]) / 2.0 - 1.25);
+  std::vector<std::size_t> sources;
+  for (int y = 0; y < size[1]; ++y) {
+    for (int x = 0; x < size[0]; ++x) {
+      const std::array offset{x - (size[0] - 1) / 2.0, y - (size[1] - 1) / 2.0};
+      const double radius = std::hypot(offset[0], offset[1]);
+      const double shrink = wider && radius > rim ? rim / radius : 1;
+      const auto along = [&](int axis) {
+        return std::clamp(static_cast<int>(shrink * offset[axis] + written.size[axis] / 2.0), 0,
+                          written.size[axis] - 1);
+      };
+      sources.push_back(written.index(along(0), along(1), 0));
+    }
+  }
+  return sources;
+}
+
 }  // namespace
 
 Image initial_counts(const Image& initial, const Plan& plan, const Units& units) {
@@ -51,11 +73,12 @@ std::vector<float> on_modelled_grid(const Image& written, int frame, const Axial
   for (int z = 0; z < std::ssize(layout.live); ++z) {
     if (layout.live[z]) live.push_back(z);
   }
+  const std::vector<std::size_t> sources = nearest_written(layout);
   std::vector<float> values;
   for (int z = layout.first_modelled; z < layout.first_modelled + layout.modelled.size[2]; ++z) {
     const int nearest = std::ranges::min(live, {}, [z](int slice) { return std::abs(slice - z); });
     const float* first = &written.values[frame * written.grid.voxels() + written.grid.index(0, 0, nearest)];
-    values.insert(values.end(), first, first + written.grid.index(0, 0, 1));
+    for (const std::size_t source : sources) values.push_back(first[source]);
   }
   return values;
 }

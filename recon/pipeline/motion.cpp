@@ -6,6 +6,7 @@
 #include "recon/algorithms/motion/motion.hpp"
 #include "recon/core/error.hpp"
 #include "recon/cpu/backend.hpp"
+#include "recon/prepare/optics_choice.hpp"
 
 namespace photopeak {
 namespace {
@@ -24,6 +25,14 @@ Shifts find_shifts(Backend& backend, const PlannedStudy& planned, Findings& find
   const auto* model = std::get_if<SpectModel>(&planned.problem.models.front());
   if (model == nullptr || study.scans.front().kind != Scan::Kind::emission)
     throw Error("motion can be found only in SPECT scans");
+  if (!sees_whole_slices(study.scans.front())) {
+    throw Error(Message{"motion can be found only with parallel holes on heads that do not swivel; ",
+                        Option::motion, " FILE applies shifts that are known"});
+  }
+  if (plan.pixel_layout) {
+    const Plan on_pixels = on_pixel_grid(plan);
+    return find_shifts(backend, {planned.study, on_pixels, make_problem(study, on_pixels)}, findings, stop);
+  }
   std::vector<int> stops;
   for (const Scan& bed : study.scans)
     std::ranges::transform(bed.views, std::back_inserter(stops), &View::stop);

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "recon/core/error.hpp"
+#include "recon/physics/support.hpp"
 #include "recon/prepare/beds.hpp"
 
 namespace photopeak {
@@ -150,16 +151,22 @@ AxialLayout choose_grids(std::span<const Scan> scans, std::span<const Pose> pose
 }
 
 Image AxialLayout::to_written(const Image& image) const {
-  const std::size_t slice = written.index(0, 0, 1);
-  Image result{.grid = written, .frames = image.frames};
-  result.values.reserve(image.frames * written.voxels());
-  for (int frame = 0; frame < image.frames; ++frame) {
-    for (int z = 0; z < written.size[2]; ++z) {
-      if (live[z]) {
-        const float* values = &image.values[frame * modelled.voxels() + (z - first_modelled) * slice];
-        result.values.insert(result.values.end(), values, values + slice);
-      } else {
-        result.values.resize(result.values.size() + slice);
+  const int width = written.size[0];
+  const int margin_x = (modelled.size[0] - width) / 2;
+  const int margin_y = (modelled.size[1] - written.size[1]) / 2;
+  Image result{
+      .grid = written, .values = std::vector<float>(image.frames * written.voxels()), .frames = image.frames};
+  for (int y = 0; y < written.size[1]; ++y) {
+    // What a wider model holds in the written grid's corners is left out.
+    int x = 0;
+    while (margin_x + margin_y > 0 && 2 * x < width && !in_cylinder(x, y, written)) ++x;
+    for (int frame = 0; frame < image.frames && 2 * x < width; ++frame) {
+      for (int z = 0; z < written.size[2]; ++z) {
+        if (!live[z]) continue;
+        const std::size_t from =
+            frame * modelled.voxels() + modelled.index(x + margin_x, y + margin_y, z - first_modelled);
+        std::copy_n(&image.values[from], width - 2 * x,
+                    &result.values[frame * written.voxels() + written.index(x, y, z)]);
       }
     }
   }

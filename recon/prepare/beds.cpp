@@ -26,7 +26,8 @@ std::string difference(const Scan& a, const Scan& b, BedWindows windows) {
     return "their frames of reference differ";
   if (a.kind != b.kind || a.gates != b.gates) return "they are different kinds of scan";
   if (!same_detector(a.detector, b.detector)) return "their pixels differ";
-  if (a.acquisition.collimator != b.acquisition.collimator || a.response != b.response)
+  if (a.acquisition.collimator != b.acquisition.collimator || a.response != b.response ||
+      a.optics != b.optics)
     return "their collimators differ";
   const auto energies = [](const EnergyWindow& window) { return describe(window); };
   if (windows == BedWindows::complete && !std::ranges::equal(a.windows, b.windows, {}, energies, energies))

@@ -143,18 +143,4 @@ std::vector<LiveArea> find_live_areas(std::span<const Scan> scans, std::span<con
   return areas;
 }
 
-int count_grazing_columns(const Detector& detector, const ViewSum& summed, const LiveArea& area) {
-  constexpr double overflow_share = 0.1;  // Of the fullest column.
-  constexpr int fewest_columns = 32;      // The runaway grows with their number.
-  if (detector.columns < fewest_columns) return 0;
-  std::vector<double> columns(detector.columns);
-  for (std::size_t i = 0; i < summed.counts.size(); ++i) {
-    if (area.mask[i] != 0) columns[i % detector.columns] += summed.counts[i];
-  }
-  const bool overflows =
-      std::max(columns.front(), columns.back()) > overflow_share * std::ranges::max(columns);
-  constexpr int columns_per_grazing = 48;  // About 2% of the width at either side.
-  return overflows ? (detector.columns + columns_per_grazing - 1) / columns_per_grazing : 0;
-}
-
 }  // namespace photopeak

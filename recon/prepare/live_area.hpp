@@ -28,9 +28,4 @@ struct LiveArea {
 std::vector<LiveArea> find_live_areas(std::span<const Scan> scans, std::span<const BedSums> beds,
                                       double blur_sigma_mm);
 
-/// How many columns to leave out at either side. An object that is wider than the detector puts counts in
-/// columns whose rays barely touch the grid's cylinder, and a few voxels at its rim would run away to explain
-/// them. Without those columns the excess spreads over a ring. It is 0 for an object that fits.
-int count_grazing_columns(const Detector& detector, const ViewSum& summed, const LiveArea& area);
-
 }  // namespace photopeak

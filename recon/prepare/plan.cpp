@@ -11,6 +11,8 @@
 #include "recon/prepare/dead_time.hpp"
 #include "recon/prepare/describe.hpp"
 #include "recon/prepare/empty_views.hpp"
+#include "recon/prepare/grid_choice.hpp"
+#include "recon/prepare/optics_choice.hpp"
 #include "recon/prepare/response_choice.hpp"
 #include "recon/prepare/scatter_choice.hpp"
 
@@ -74,21 +76,9 @@ RowCounts row_counts(const Scan& scan, const BedSums& sums, std::span<const Live
   return rows;
 }
 
-void leave_out_grazing_columns(const Detector& detector, std::span<const BedSums> beds, Plan& plan) {
-  bool overflows = false;
-  for (std::size_t bed = 0; bed < beds.size(); ++bed) {
-    for (std::size_t head = 0; head < plan.live[bed].size(); ++head) {
-      const ViewSum& summed = beds[bed][plan.peaks.front().window][head];
-      overflows |= count_grazing_columns(detector, summed, plan.live[bed][head]) > 0;
-    }
-  }
-  if (!overflows) return;
-  plan.findings.warn(Topic::truncation,
-                     "the object is wider than the detector, so the image's rim will be too bright");
-}
-
 /// Each view's scale is its duration times the share of the activity that is left, relative to the first's.
-void pose_camera(std::span<const Scan> scans, const std::vector<bool>& empty_views, Plan& plan) {
+void pose_camera(std::span<const Scan> scans, const Optics& optics, const std::vector<bool>& empty_views,
+                 Plan& plan) {
   const auto timed = [](const Scan& scan) {
     return std::ranges::all_of(scan.views, [](const View& view) { return view.duration_s > 0; });
   };
@@ -119,7 +109,8 @@ void pose_camera(std::span<const Scan> scans, const std::vector<bool>& empty_vie
   }
   if (durations && delays_s) plan.seconds_per_view = first_s;
   // The beds' spacings may differ in their last digits.
-  plan.geometry = CameraGeometry{{plan.peaks.front().response}, lowest_bed(scans).detector, std::move(poses)};
+  plan.geometry =
+      CameraGeometry{{plan.peaks.front().response, optics}, lowest_bed(scans).detector, std::move(poses)};
 }
 
 /// Gives the plan all that the headers and the counts say of the camera: the windows' roles, the response,
@@ -137,6 +128,7 @@ std::vector<RowCounts> inspect(const Study& study, const PlanOptions& options, P
 
   plan.peaks.resize(1);
   std::vector<bool> empty_views(count_views(scans));
+  Optics optics;
   if (emission) {
     // Without counts, no window is preferred to another.
     const std::vector<double> weights =
@@ -148,15 +140,17 @@ std::vector<RowCounts> inspect(const Study& study, const PlanOptions& options, P
     plan.nuclide = roles.nuclide;
     plan.peaks = std::move(roles.peaks);
     plan.scatter = choose_estimate(first, options.scatter, plan.peaks);
-    if (options.mend && has_counts) empty_views = leave_out_empty_views(scans, sums, plan);
+    // Other views may rightly see nothing.
+    const bool all_see_it = sees_whole_slices(first) || first.optics.kind == CollimatorKind::fan;
+    if (options.mend && has_counts && all_see_it) empty_views = leave_out_empty_views(scans, sums, plan);
     describe_windows(first, plan, plan.findings);
-    choose_response(scans, options, plan);
+    optics = choose_optics(scans, options, plan);
   }
-  plan.live = live_areas(scans, sums, options.find_dead_pixels && emission && has_counts,
+  plan.live = live_areas(scans, sums,
+                         options.find_dead_pixels && emission && has_counts && !has_swivelling_heads(first),
                          plan.peaks.front().response);
-  if (options.find_dead_pixels && purpose == PlanFor::reconstruction)
-    leave_out_grazing_columns(first.detector, sums, plan);
-  pose_camera(scans, empty_views, plan);
+  pose_camera(scans, optics, empty_views, plan);
+  if (purpose == PlanFor::reconstruction) leave_out_edges_of_openings(plan);
   plan.dead_time_us = options.dead_time_us.value_or(0);
   if (emission && purpose == PlanFor::reconstruction) allow_for_dead_time(scans, sums, plan);
   if (emission) choose_simulation(study, options, purpose, plan);
@@ -189,16 +183,20 @@ Plan make_plan(const Study& study, const PlanOptions& options, PlanFor purpose) 
   if (const std::string reason = why_not_beds(scans); !reason.empty())
     throw Error("the scans cannot be joined as beds: {}", reason);
   const Scan& first = scans.front();
+  if (first.has_system() && options.grid != GridChoice{})
+    throw Error(
+        Message{"its /system fixes the grid, so ", Option::voxel, " and ", Option::grid, " cannot apply"});
   if (first.has_system()) return make_custom_plan(study, options, purpose);
   const bool emission = first.kind == Scan::Kind::emission;
   if (!emission && options.response && !std::holds_alternative<std::monostate>(*options.response))
     throw Error("a transmission scan takes no mu map, CT or response");
+  if (!emission && !first.optics.is_parallel()) throw Error("a transmission scan's rays must be parallel");
   Plan plan{.scatter_sigma_mm = options.scatter_sigma_mm, .frames = options.separate_gates ? first.gates : 1};
   describe_scans(scans, plan.frames, plan.findings);
   plan.findings.insert(plan.findings.end(), study.findings.begin(), study.findings.end());
 
   const std::vector<RowCounts> rows = inspect(study, options, purpose, plan);
-  plan.layout = choose_grids(scans, plan.poses(), plan.live, rows, blur_reach_mm(scans, plan.peaks));
+  choose_layout(study, options.grid, rows, blur_reach_mm(scans, plan.peaks), purpose, plan);
   if (emission) plan_attenuation(study, options, purpose, plan);
   describe_layout(scans, plan, plan.findings);
   return plan;
@@ -218,6 +216,7 @@ Plan with_motion(Plan plan, const Shifts& shifts) {
   }
   const auto [least, most] = std::ranges::minmax(shifts, {}, &Shift::axial_mm);
   plan.layout.extend_modelled(most.axial_mm, -least.axial_mm);
+  if (plan.pixel_layout) plan.pixel_layout->extend_modelled(most.axial_mm, -least.axial_mm);
   return plan;
 }
 

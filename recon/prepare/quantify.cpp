@@ -6,6 +6,7 @@
 
 #include "recon/core/error.hpp"
 #include "recon/core/words.hpp"
+#include "recon/physics/beams.hpp"
 #include "recon/prepare/beds.hpp"
 #include "recon/prepare/dead_time.hpp"
 
@@ -37,6 +38,15 @@ double required(std::optional<double> value, const std::string& what, const Mess
 /// The time that a voxel's counts stand for: one view's, or its mean share of a gate.
 double seconds_per_frame(const Study& study, const Plan& plan) {
   return plan.seconds_per_view * counted_share(study.scans.front()) / plan.frames;
+}
+
+std::string describe_counts(const Plan& plan) {
+  if (plan.camera() == nullptr) return "counts for each unit of the model's weights";
+  const Optics& optics = plan.camera()->collimator.optics;
+  if (optics.is_parallel()) return "counts that one view would record from a voxel without attenuation";
+  return fmt::format("counts that one view would record from a voxel in air, {:g} mm in front of the {}",
+                     reference_mm(optics),
+                     optics.kind == CollimatorKind::pinhole ? "pinholes" : "collimator");
 }
 
 std::vector<double> gate_factors(const Scan& scan, const Plan& plan, Findings& findings) {
@@ -165,10 +175,7 @@ Units choose_units(const Study& study, const Plan& plan, const UnitOptions& opti
       findings.found(topic, "attenuation across one voxel");
       return {.name = ""};
     }
-    findings.found(topic, "{}",
-                   plan.camera() == nullptr
-                       ? "counts for each unit of the model's weights"
-                       : "counts that one view would record from a voxel without attenuation");
+    findings.found(topic, "{}", describe_counts(plan));
     return units;
   }
   if (plan.camera() == nullptr) throw Error("its /system sets the image's units, so no calibration applies");

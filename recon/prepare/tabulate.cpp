@@ -81,6 +81,8 @@ std::vector<float> sinogram(std::span<const float> values, std::span<const std::
 
 Scan tabulate_slice(const Study& study, const Plan& plan, int slice) {
   if (plan.camera() == nullptr) throw Error("it has a system model of its own already");
+  if (!plan.camera()->has_parallel_holes() || plan.pixel_layout)
+    throw Error("tables hold only parallel holes, with voxels like the pixels");
   if (plan.peaks.size() > 1) throw UsageError(Message{Option::window, ": tables hold one photopeak"});
   const AxialLayout& layout = plan.layout;
   if (slice >= std::ssize(layout.live) || !layout.live[slice]) {

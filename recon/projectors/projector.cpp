@@ -8,6 +8,7 @@
 // Each kind overloads `shape_of` and `make_projector` for its alternatives of `SystemModel`.
 #include "recon/projectors/custom/projector.hpp"
 #include "recon/projectors/parallel/projector.hpp"
+#include "recon/projectors/traced/projector.hpp"
 
 namespace photopeak {
 namespace {
@@ -73,7 +74,10 @@ std::vector<float> project(Backend& backend, const SystemModel& model, std::span
   const std::size_t usable = backend.usable_bytes();
   require_memory(bytes, usable);
   // Each attenuation table is used once, so room for all of them would only cost page faults.
-  const std::size_t wanted = std::holds_alternative<SpectModel>(model) ? 4 * bytes + 64'000'000 : usable;
+  // A traced view has no bound on its size, and many pinholes make a large one.
+  const auto* camera = std::get_if<SpectModel>(&model);
+  const std::size_t wanted =
+      camera == nullptr ? usable : 4 * bytes + (traced::suits(*camera) ? 1'000'000'000 : 64'000'000);
   const auto projector = make_projector(backend, model, 1, std::min(usable - bytes, wanted));
   Buffer<float> projections = backend.zeros<float>(shape.projections.size());
   projector->forward(0, backend.packed(image, shape.image), {}, projections, stop);

@@ -8,58 +8,59 @@
 #include "recon/core/error.hpp"
 #include "recon/core/parallel.hpp"
 #include "recon/core/sequences.hpp"
+#include "recon/physics/beams.hpp"
 #include "recon/physics/materials.hpp"
-#include "recon/prepare/geometry.hpp"
+#include "recon/prepare/optics_choice.hpp"
 #include "recon/prepare/resample.hpp"
 #include "recon/prepare/smoothing.hpp"
+#include "recon/simulation/cameras.hpp"
 
 namespace photopeak {
 namespace {
 
-constexpr double field_mm = 128 * 4.42;  // A GE camera's matrix at a zoom of 1.
-constexpr double energy_kev = 140.5;     // Tc-99m.
-constexpr double scatter_sigma_mm = 30;
+constexpr double energy_kev = 140.5;  // Tc-99m.
 
-Scan empty_scan(const Simulation& simulation) {
-  const double pixel_mm = field_mm / simulation.size;
-  Scan scan{.detector = {simulation.size, simulation.rows.value_or(simulation.size), pixel_mm, pixel_mm},
-            .placed = true,
-            .windows = {{"Tc99m", {{0.9 * energy_kev, 1.1 * energy_kev}}}},
-            .response = simulation.response,
-            .acquisition = {.manufacturer = "Photopeak", .camera = "simulation", .nuclide = "Tc-99m"}};
-  // All views start at once, so nothing decays between them.
-  for (int i = 0; i < simulation.views; ++i) {
-    scan.views.push_back({.angle_deg = 360.0 * i / simulation.views,
-                          .radius_mm = simulation.radius_mm,
-                          .duration_s = 20,
-                          .stop = i});
-  }
+Scan empty_scan(const Phantom& phantom, const Simulation& simulation) {
+  Scan scan = set_up_camera(simulation, PhantomSize(phantom));
+  scan.placed = true;
+  scan.windows = {{"Tc99m", {{0.9 * energy_kev, 1.1 * energy_kev}}}};
+  scan.acquisition = {.manufacturer = "Photopeak", .camera = "simulation", .nuclide = "Tc-99m"};
   return scan;
 }
 
-/// Just holds the phantom, with 2 x 2 x 2 voxels in each of the scan's.
-Grid fine_grid(const Phantom& phantom, const Simulation& simulation) {
-  double radius_mm = 0;
-  double half_length_mm = 0;
-  for (const PhantomPart& part : phantom) {
-    radius_mm = std::max(radius_mm, std::hypot(part.centre_mm[0], part.centre_mm[1]) +
-                                        std::max(part.radii_mm[0], part.radii_mm[1]));
-    half_length_mm = std::max(half_length_mm, std::abs(part.centre_mm[2]) + part.radii_mm[2]);
-  }
-  const double voxel_mm = field_mm / simulation.size / 2;
+/// Just holds the phantom, in voxels of half a pixel; behind pinholes, of half of what a pixel sees at the
+/// axis.
+Grid fine_grid(const Phantom& phantom, const Scan& scan, const Simulation& simulation) {
+  const PhantomSize size(phantom);
+  const Beam beam = beams_of(scan.optics).front();
+  const double scale = beam.is_pinhole() ? -beam.columns.scale(scan.views.front().radius_mm) : 1;
+  const double voxel_mm = scale * scan.detector.column_spacing_mm / 2;
   const auto voxels = [&](double half_mm) {
     return 2 * (static_cast<int>(std::ceil(half_mm / voxel_mm)) + 2);
   };
-  const int width = std::min(voxels(radius_mm), 2 * simulation.size);
-  return Grid::centred({width, width, voxels(half_length_mm)}, {voxel_mm, voxel_mm, voxel_mm});
+  const int width = std::min(voxels(size.radius_mm), 2 * simulation.size);
+  return Grid::centred({width, width, voxels(size.half_length_mm)}, {voxel_mm, voxel_mm, voxel_mm});
+}
+
+Response response_of(const Scan& scan) {
+  const std::optional<double> fwhm_mm = scan.optics.intrinsic_fwhm_mm;
+  return fwhm_mm ? GaussianResponse{.intrinsic_sigma_mm = *fwhm_mm / fwhm_per_sigma} : scan.response;
+}
+
+/// The grids that a reconstruction takes by default.
+AxialLayout usual_layout(const Scan& scan) {
+  if (!sees_whole_slices(scan))
+    return make_plan({.scans = {scan}}, {.find_dead_pixels = false}, PlanFor::projection).layout;
+  return {grid_matching(scan.detector), grid_matching(scan.detector)};
 }
 
 /// Some views at a time, since their attenuation tables are large.
 std::vector<float> project_and_bin(Backend& backend, const Scan& scan, const PhantomImages& fine,
                                    const std::stop_token& stop) {
   const Detector& detector = scan.detector;
-  const double pixel_mm = fine.activity.grid.spacing_mm[0];
-  CameraGeometry camera{{scan.response}, {2 * detector.columns, 2 * detector.rows, pixel_mm, pixel_mm}};
+  const double pixel_mm = detector.column_spacing_mm / 2;
+  CameraGeometry camera{{response_of(scan), scan.optics},
+                        {2 * detector.columns, 2 * detector.rows, pixel_mm, pixel_mm}};
   for (const View& view : scan.views) camera.poses.push_back(Pose::of(scan, view));
   SystemModel system = make_model(camera, fine.activity.grid, {fine.density.values});
   auto& model = std::get<SpectModel>(system);
@@ -88,12 +89,14 @@ void scale(std::vector<float>& values, double factor) {
 /// Adds a broad blur of each view as its scatter, then noise. Each view has its own random stream.
 void add_scatter_and_noise(Scan& scan, const Simulation& simulation) {
   const std::size_t pixels = scan.detector.pixels();
-  const ViewSmoother smooth(scan.detector, {}, scatter_sigma_mm);
+  constexpr double sigma_per_width = 30 / 565.76;
+  const ViewSmoother smooth(scan.detector, {},
+                            sigma_per_width * simulation.size * scan.detector.column_spacing_mm);
   if (simulation.scatter_fraction > 0) {
     scan.scatter = scan.counts;
     scale(scan.scatter, simulation.scatter_fraction / (1 - simulation.scatter_fraction));
   }
-  parallel_for(simulation.views, [&](int view) {
+  parallel_for(scan.views.size(), [&](int view) {
     const std::span counts = std::span(scan.counts).subspan(view * pixels, pixels);
     if (!scan.scatter.empty()) {
       const std::span scatter = std::span(scan.scatter).subspan(view * pixels, pixels);
@@ -111,15 +114,16 @@ void add_scatter_and_noise(Scan& scan, const Simulation& simulation) {
 }  // namespace
 
 double count_voxel_views(const Phantom& phantom, const Simulation& simulation) {
-  return static_cast<double>(fine_grid(phantom, simulation).voxels()) * simulation.views;
+  return static_cast<double>(fine_grid(phantom, empty_scan(phantom, simulation), simulation).voxels()) *
+         simulation.views;
 }
 
 Scan simulate(Backend& backend, const Phantom& phantom, const Simulation& simulation,
               const std::stop_token& stop) {
-  Scan scan = empty_scan(simulation);
+  Scan scan = empty_scan(phantom, simulation);
   if (scan.bins() > std::size_t{1} << 28)
     throw UsageError("{} bins are more than the limit of 2^28 for a simulation", scan.bins());
-  PhantomImages fine = paint(phantom, fine_grid(phantom, simulation));
+  PhantomImages fine = paint(phantom, fine_grid(phantom, scan, simulation));
   scale(fine.density.values, attenuation_per_cm(Material::water, energy_kev));
   scan.counts = project_and_bin(backend, scan, fine, stop);
 
@@ -128,10 +132,11 @@ Scan simulate(Backend& backend, const Phantom& phantom, const Simulation& simula
   scale(scan.counts, gain);
   add_scatter_and_noise(scan, simulation);
 
-  const Grid grid = grid_matching(scan.detector);
-  scan.mu_per_cm = resample(fine.density, grid);
-  scan.truth = resample(fine.activity, grid);
-  scale(scan.truth->values, 8 * gain);  // Each voxel holds the counts of 8 fine ones.
+  const AxialLayout layout = usual_layout(scan);
+  scan.mu_per_cm = resample(fine.density, layout.modelled);
+  scan.truth = resample(fine.activity, layout.written);
+  // Each voxel holds the counts of the fine ones in it.
+  scale(scan.truth->values, layout.written.voxel_ml() / fine.activity.grid.voxel_ml() * gain);
   return scan;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <stop_token>
 
@@ -11,10 +12,15 @@ namespace photopeak {
 
 /// A Tc-99m scan of a phantom. The defaults are the standard study, on which speed is measured.
 struct Simulation {
-  int size = 128;  ///< Columns, which always span 565.76 mm.
+  /// `pinholes` are five tilted ones on a helix, and `swivel` twelve narrow heads on a ring, each with
+  /// `views`.
+  enum class Geometry : std::uint8_t { parallel, fan, cone, pinhole, pinholes, swivel };
+
+  std::optional<Geometry> geometry;  ///< By default parallel holes, or a pinhole for a mouse's size.
+  int size = 128;                    ///< Columns, which span 565.76 mm unless they are behind pinholes.
   std::optional<int> rows;
   int views = 120;
-  double radius_mm = 250;
+  std::optional<double> radius_mm;  ///< By default 250 mm, or for pinholes what suits the phantom.
   Response response = GaussianResponse{.sigma0_mm = 1.6, .slope = 0.0207};
   double counts = 1e7;  ///< Expected in all, scatter included.
   double scatter_fraction = 0.25;

@@ -53,7 +53,8 @@ Scan with_projections(Study study, const Plan& plan, std::vector<float> projecti
   if (plan.camera() != nullptr && scan.kind == Scan::Kind::emission)
     scan.acquisition.corrected.scatter = scan.scatter.empty();
   scan.windows = {scan.windows[peak.window]};
-  scan.response = peak.response;
+  if (plan.camera() != nullptr) scan.optics = plan.camera()->collimator.optics;
+  if (scan.optics.kind != CollimatorKind::pinhole) scan.response = peak.response;
   forget_gates_and_truth(scan);
   return std::move(scan);
 }

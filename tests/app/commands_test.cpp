@@ -162,7 +162,7 @@ TEST_F(Commands, AStackOfResponsesTakesThePlaceOfTheScansOwn) {
   refused({"recon", "sharp.h5", "--psf-stack", "scan.h5", "-o", "a.nii"}, {"scan.h5", "/response/kernels"});
 }
 
-TEST_F(Commands, AnObjectWiderThanTheDetectorMakesNoVoxelRunAway) {
+TEST_F(Commands, AnObjectWiderThanTheDetectorHasItsValueUpToTheRim) {
   // A uniform cylinder of value 1 and 40 pixels' radius, on 64 columns.
   Scan wide{.detector = {64, 2, 4, 4}, .windows = {{}}};
   for (int view = 0; view < 60; ++view) wide.views.push_back({.angle_deg = 6.0 * view});
@@ -170,8 +170,14 @@ TEST_F(Commands, AnObjectWiderThanTheDetectorMakesNoVoxelRunAway) {
     wide.counts.push_back(2 * std::sqrt(1600 - std::pow(i % 64 - 31.5, 2)));
   io::write_scan(folder / "wide.h5", wide);
   EXPECT_THAT(ok({"recon", "wide.h5", "-o", "wide.nii"}).err, HasSubstr("wider than the detector"));
-  EXPECT_NEAR(image("wide.nii").at(32, 32, 0), 1, 0.15);
-  EXPECT_LT(std::ranges::max(image("wide.nii").values), 4);  // With every column it would be 14.
+  const Image found = image("wide.nii");
+  ASSERT_THAT(found.grid.size, ElementsAre(64, 64, 2));
+  for (const float value : found.values) {
+    if (value != 0) {
+      ASSERT_NEAR(value, 1, 0.2);
+    }
+  }
+  EXPECT_GT(found.at(0, 32, 0), 0);
 
   ok({"project", "wide.nii", "--like", "wide.h5", "-o", "again.h5"});
   EXPECT_GT(scan("again.h5").counts[1], 0);

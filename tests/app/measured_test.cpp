@@ -37,8 +37,8 @@ TEST_F(Measured, SoundScansRaiseNoAlarm) {
   SKIP_WITHOUT(data("more-scans"));
   const std::vector<std::pair<Arguments, Topics>> cases{
       {{data("ge670-lu177")}, {"Attenuation"}},  // Its CT cuts off the arms.
-      {{data("more-scans/ge-heart.dcm")}, {"Attenuation", "Truncation"}},
-      {{data("more-scans/brain.h5")}, {"Attenuation", "Collimator", "Truncation"}},
+      {{data("more-scans/ge-heart.dcm")}, {"Attenuation"}},
+      {{data("more-scans/brain.h5")}, {"Attenuation", "Collimator"}},
       {{data("simset-rods")}, {"Attenuation", "Collimator"}},
       {{data("stir-torso/counts.hs"), "--mu", data("stir-torso/mu.hv")}, {"Collimator"}},
       {{data("geant4/tc99m-torso/scan.h5"), "--ct", data("geant4/tc99m-torso/ct.nii.gz")}, {}},

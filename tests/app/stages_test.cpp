@@ -86,6 +86,8 @@ class Stages : public ProgramTest {
             {"psf-stack", {folder / "stack.h5"}},
             {"dead-pixels", {"none"}},
             {"mend", {"none"}},
+            {"voxel", {"30"}},
+            {"grid", {"18,16,20"}},
             {"gates", {"all"}},
             {"motion", {"auto", folder / "shifts.csv"}},
             {"algorithm", {"bsrem", "osl", "kem", "fbp"}},

@@ -5,6 +5,7 @@
 
 #include "recon/projectors/dense_projector.hpp"
 #include "tests/support/backends.hpp"
+#include "tests/support/collimators.hpp"
 #include "tests/support/studies.hpp"
 #include "tests/support/table_studies.hpp"
 
@@ -52,7 +53,10 @@ std::vector<SystemModel> every_kind_of_model() {
   SpectModel measured = full_model(14, 5, 9);
   measured.response = MeasuredResponse{{50}, 3, 3, 4, 5, {0, 1, 2, 3, 9, 1, 1, 2, 0}};
   const TableModel tables = two_bin_model({.columns = 12, .rows = 10, .views = 9, .bins = 16, .stack = 3});
-  return {full_model(14, 5, 9), plain_model(14, 1, 9), measured, tables, as_matrix(tables)};
+  std::vector<SystemModel> models{full_model(14, 5, 9), plain_model(14, 1, 9), measured, tables,
+                                  as_matrix(tables)};
+  for (const NamedModel& traced : traced_models()) models.emplace_back(traced.model);
+  return models;
 }
 
 using Operator = BackendTest;

@@ -191,7 +191,7 @@ TEST_F(DicomScan, RefusesWhatItCannotReconstruct) {
   expect_refused("too large", with(DCM_Columns, "65535"));
   expect_refused("pixel data", with(DCM_Columns, "4096"));
   expect_refused("negative", with(DCM_RescaleIntercept, "-1"));
-  expect_refused("fan-beam", [](const Builder& out) { head(out).put(DCM_CollimatorType, "FANB"); });
+  expect_refused("slant-hole", [](const Builder& out) { head(out).put(DCM_CollimatorType, "SLNT"); });
   expect_refused("radial positions",
                  [](const Builder& out) { head(out).put(DCM_RadialPosition, {1, 2, 3}); });
   expect_refused("direction", [](const Builder& out) { rotation(out).put(DCM_RotationDirection, ""); });
@@ -220,6 +220,22 @@ TEST(MeasuredDicomScan, AgreesWithItsHeadersOwnTotal) {
   EXPECT_NEAR(scan.centre_mm[2], -177, 1e-3);
   EXPECT_EQ(scan.acquisition.collimator, "MEGP");
   EXPECT_EQ(scan.acquisition.dose_mbq, std::nullopt);
+}
+
+TEST_F(DicomScan, TakesAFanOrAConeFromEveryHead) {
+  const auto focused = [](const char* first, const char* second, const char* second_mm) {
+    return [=](const Builder& out) {
+      head(out).put(DCM_CollimatorType, first);
+      head(out).put(DCM_FocalDistance, "445");
+      head(out, 1).put(DCM_CollimatorType, second);
+      head(out, 1).put(DCM_FocalDistance, second_mm);
+    };
+  };
+  EXPECT_TRUE(read(dual, focused("FANB", "FANB", "447")).optics == (Optics{CollimatorKind::fan, 445}));
+  EXPECT_TRUE(read(dual, focused("CONE", "CONE", "445")).optics == (Optics{CollimatorKind::cone, 445}));
+  EXPECT_TRUE(read(dual, focused("PARA", "PARA", "0")).optics == Optics{});
+  expect_refused("different collimators", focused("FANB", "PARA", "0"), dual);
+  expect_refused("different collimators", focused("FANB", "FANB", "650"), dual);
 }
 
 }  // namespace

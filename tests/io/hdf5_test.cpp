@@ -116,16 +116,35 @@ TEST_F(Hdf5, TakesVersion2OnlyForWhatAnOlderReaderWouldGetWrong) {
   EXPECT_EQ(version_after([](Scan& scan) { scan.acquisition.corrected.decay = true; }), 2);
 }
 
-TEST_F(Hdf5, RefusesOtherCollimatorsAndMentionsWhatItDoesNotModel) {
-  for (const char* kind : {"pinhole", "fan", "cone"}) {
-    write_least([&](Writer& file) {
-      file.dataset("version", std::array{2}.data(), {});
-      file.text("collimator/kind", kind);
-    });
-    expect_scan_refused(path, fmt::format("'{}', and only parallel holes", kind));
-  }
+TEST_F(Hdf5, KeepsPinholesInVersion2) {
+  write_least([](Writer& file) {
+    file.text("collimator/kind", "Pinhole");
+    file.dataset("collimator/pinholes_mm", std::array{-3, 1, 4, 2}.data(), {2, 2});
+    file.dataset("collimator/hole_mm", std::array{0.5, 0.75}.data(), {2});
+    file.dataset("collimator/focal_length_mm", std::array{30}.data(), {});
+    file.dataset("collimator/opening_deg", std::array{60}.data(), {});
+    file.dataset("camera/detector_distance_mm", std::array{80}.data(), {});
+    file.dataset("camera/intrinsic_fwhm_mm", std::array{2}.data(), {});
+  });
+  const Optics expected{CollimatorKind::pinhole, 30, 80, {{-3, 1}, {4, 2}}, {0.5, 0.75}, 60, 2};
+  const Scan scan = io::read_scan(path);
+  EXPECT_TRUE(scan.optics == expected);
+  EXPECT_FALSE(assumes(scan.assumptions, "ignored"));
+  io::write_scan(path, scan);
+  EXPECT_TRUE(io::read_scan(path).optics == expected);
+  EXPECT_EQ(io::hdf5::Reader(path).number("version"), 2);
+}
+
+TEST_F(Hdf5, RefusesAnUnclearCollimatorAndMentionsWhatItDoesNotModel) {
+  write_least([](Writer& file) { file.text("collimator/kind", "slit"); });
+  expect_scan_refused(path, "'slit', not parallel, fan, cone or pinhole");
   write_least([](Writer& file) { file.dataset("collimator/focal_length_mm", std::array{400}.data(), {}); });
-  expect_scan_refused(path, "only parallel holes");
+  expect_scan_refused(path, "a fan or a cone");
+  write_least([](Writer& file) {
+    file.text("collimator/kind", "pinhole");
+    file.dataset("collimator/hole_mm", std::array{1, 2}.data(), {2});
+  });
+  expect_scan_refused(path, "2 diameters for 1 pinhole");
   write_least([](Writer& file) { file.dataset("collimator/hole_mm", std::array{2}.data(), {}); });
   expect_scan_refused(path, "lacks /collimator/length_mm");
   write_least([](Writer& file) { file.dataset("collimator/septa_mm", std::array{0.2}.data(), {}); });

@@ -120,11 +120,12 @@ TEST_F(Interfile, ReadsSimindsOwnCollimatorInEitherUnit) {
   EXPECT_FALSE(read(with(simind)).acquisition.collimator_sizes);
 }
 
-TEST_F(Interfile, RefusesACameraWithoutParallelHoles) {
+TEST_F(Interfile, KnowsACameraWithoutParallelHolesByItsName) {
   const std::string spark = "originating system := Cubresa SPARK\n";
-  expect_refused("pinhole", "!END", spark + "!END");
-  expect_refused("fan-beam", "!END", "collimator := LEUHR Fan Beam\n!END");
-  EXPECT_EQ(read(with(spark + "collimator type := parallel")).views.size(), 4U);
+  EXPECT_EQ(read(with(spark)).optics.kind, CollimatorKind::pinhole);
+  EXPECT_EQ(read(with("collimator := LEUHR Fan Beam")).optics.kind, CollimatorKind::fan);
+  EXPECT_EQ(read(with(spark + "collimator type := parallel")).optics.kind, CollimatorKind::parallel);
+  expect_refused("diverging", "!END", "collimator := diverging\n!END");
 }
 
 TEST_F(Interfile, PassesTheStudysDetailsOnToAnImage) {

@@ -4,13 +4,12 @@
 #include <cmath>
 #include <numeric>
 
+#include "recon/physics/support.hpp"
+
 namespace photopeak {
 namespace {
 
 using Knot = DepthKnots::Knot;
-
-/// The tail that this cuts off holds 0.07% of the counts.
-constexpr double reach_sigmas = 3.4;
 
 /// Proportional to sigma for a wide Gaussian, and 1 for a single pixel.
 double width(const Knot& knot) {
@@ -38,10 +37,10 @@ double mixing_error(const Knot& near, const Knot& exact, const Knot& far) {
 }
 
 /// The farthest node that can follow `near` as a knot. The error is largest about half way.
-int next_knot(const std::vector<Knot>& nodes, int near) {
+int next_knot(const std::vector<Knot>& nodes, int near, double tolerance) {
   int far = near + 1;
   while (far + 1 < std::ssize(nodes) &&
-         mixing_error(nodes[near], nodes[(near + far + 1) / 2], nodes[far + 1]) <= knot_tolerance) {
+         mixing_error(nodes[near], nodes[(near + far + 1) / 2], nodes[far + 1]) <= tolerance) {
     ++far;
   }
   return far;
@@ -50,9 +49,9 @@ int next_knot(const std::vector<Knot>& nodes, int near) {
 /// With no knots yet, and `intervals` between its nodes over the distances that the model's samples can have.
 DepthKnots spanning(const SpectModel& model, int intervals) {
   const auto [closest, widest] = std::ranges::minmax(model.views, {}, &ViewGeometry::radius_mm);
-  const double cylinder_mm = (model.grid.size[0] / 2.0 + 1) * model.detector.column_spacing_mm;
-  const double nearest_mm = std::max(closest.radius_mm - cylinder_mm, 0.0);
-  const double span_mm = std::max(widest.radius_mm, 0.0) + cylinder_mm - nearest_mm;
+  const double reach_mm = cylinder_mm(model.grid) + model.grid.spacing_mm[0];
+  const double nearest_mm = std::max(closest.radius_mm - reach_mm, 0.0);
+  const double span_mm = std::max(widest.radius_mm, 0.0) + reach_mm - nearest_mm;
   return {.nearest_mm = nearest_mm, .node_mm = span_mm / intervals};
 }
 
@@ -75,18 +74,25 @@ DepthKnots knots_for(const SpectModel& model, const MeasuredResponse& response) 
 DepthKnots knots_for(const SpectModel& model, const GaussianResponse& response) {
   const Detector& detector = model.detector;
   constexpr int intervals = 256;
-  DepthKnots result = spanning(model, intervals);
-
+  const DepthKnots span = spanning(model, intervals);
   std::vector<Knot> nodes;
   for (int i = 0; i <= intervals; ++i) {
-    const double distance_mm = result.nearest_mm + i * result.node_mm;
+    const double distance_mm = span.nearest_mm + i * span.node_mm;
     const double sigma_mm = response.sigma_mm(distance_mm);
-    nodes.push_back({distance_mm, Taps::gaussian(sigma_mm / detector.column_spacing_mm, reach_sigmas),
-                     Taps::gaussian(sigma_mm / detector.row_spacing_mm, reach_sigmas)});
+    nodes.push_back({distance_mm, Taps::gaussian(sigma_mm / detector.column_spacing_mm, knot_reach_sigmas),
+                     Taps::gaussian(sigma_mm / detector.row_spacing_mm, knot_reach_sigmas)});
   }
+  return DepthKnots::among(nodes, knot_tolerance);
+}
 
+}  // namespace
+
+DepthKnots DepthKnots::among(const std::vector<Knot>& nodes, double tolerance) {
+  const int intervals = static_cast<int>(nodes.size()) - 1;
+  DepthKnots result{.nearest_mm = nodes.front().distance_mm,
+                    .node_mm = (nodes.back().distance_mm - nodes.front().distance_mm) / intervals};
   for (int near = 0, far = 0; near < intervals; near = far) {
-    far = next_knot(nodes, near);
+    far = next_knot(nodes, near, tolerance);
     const double near_width = width(nodes[near]);
     const double far_width = width(nodes[far]);
     for (int i = near; i < far; ++i) {
@@ -99,8 +105,6 @@ DepthKnots knots_for(const SpectModel& model, const GaussianResponse& response) 
   result.knots.push_back(nodes.back());
   return result;
 }
-
-}  // namespace
 
 DepthKnots DepthKnots::of(const SpectModel& model) {
   return std::visit([&](const auto& response) { return knots_for(model, response); }, model.response);

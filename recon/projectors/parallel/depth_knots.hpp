@@ -27,6 +27,8 @@ struct DepthKnots {
 
   /// As few knots as keep the response within `knot_tolerance` of its peak at every distance in the model.
   static DepthKnots of(const SpectModel& model);
+  /// The same for responses that widen from node to node. The nodes are evenly spaced.
+  static DepthKnots among(const std::vector<Knot>& nodes, double tolerance);
 
   [[nodiscard]] int count() const;
   /// How many pixels the widest response spreads to either side.
@@ -35,5 +37,7 @@ struct DepthKnots {
 };
 
 inline constexpr double knot_tolerance = 0.008;
+/// The tail of a Gaussian that this cuts off holds 0.07% of the counts.
+inline constexpr double knot_reach_sigmas = 3.4;
 
 }  // namespace photopeak

@@ -1,6 +1,7 @@
 #include "recon/projectors/parallel/plan.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace photopeak::parallel {
 namespace {
@@ -127,6 +128,16 @@ ProjectionPlan::ProjectionPlan(const SpectModel& model, const std::vector<int>& 
     views.push_back(view);
   }
   for (ViewPlan& view : views) view.first_slice = std::min(view.first_slice, image.pitch - depth);
+  if (knots.stack) size_transforms(model, *this);
+}
+
+ProjectionPlan::ProjectionPlan(const SpectModel& model, const std::vector<int>& order, DepthKnots layer_knots,
+                               int margin, int layer_depth)
+    : knots(std::move(layer_knots)),
+      margin_bins(margin),
+      bins(model.detector.columns + 2 * margin),
+      depth(layer_depth) {
+  for (const int stored : order) views.push_back({.stored = stored});
   if (knots.stack) size_transforms(model, *this);
 }
 

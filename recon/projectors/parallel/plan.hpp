@@ -22,6 +22,9 @@ struct ProjectionPlan {
   int fft_margin = 0;
 
   ProjectionPlan(const SpectModel& model, const std::vector<int>& order, const Layout& image, int lanes);
+  /// For the blur alone, of layers that other kernels fill. Their rows are the model's slices.
+  ProjectionPlan(const SpectModel& model, const std::vector<int>& order, DepthKnots layer_knots, int margin,
+                 int layer_depth);
 };
 
 /// The filters of one direction of the blur.

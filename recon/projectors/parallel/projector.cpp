@@ -10,30 +10,12 @@
 #include "recon/core/cancel.hpp"
 #include "recon/physics/view_axes.hpp"
 #include "recon/projectors/parallel/batching.hpp"
+#include "recon/projectors/parallel/device_blur.hpp"
 #include "recon/projectors/parallel/spectral_blur.hpp"
+#include "recon/projectors/traced/projector.hpp"
 
 namespace photopeak::parallel {
 namespace {
-
-class DeviceBlur {
- public:
-  DeviceBlur() = default;
-  DeviceBlur(Backend& backend, const BlurPlan& plan)
-      : lateral_(backend.upload(plan.lateral)),
-        axial_(backend.upload(plan.axial)),
-        taps_(backend.upload(plan.taps)),
-        most_axial_taps_(std::ranges::max(plan.axial, {}, &Filter::count).count) {}
-
-  [[nodiscard]] Blur from_view(int view) const {
-    return {lateral_.data(), axial_.data() + view * lateral_.size(), taps_.data(), most_axial_taps_};
-  }
-
- private:
-  Buffer<Filter> lateral_;
-  Buffer<Filter> axial_;
-  Buffer<float> taps_;
-  int most_axial_taps_ = 0;
-};
 
 /// Within a subset, views whose rows lie the same way go together, so that a kernel can keep to one
 /// arrangement of its voxels.
@@ -192,6 +174,7 @@ ModelShape shape_of(const SpectModel& model, int lanes) {
 }
 
 std::unique_ptr<Projector> make_projector(const SpectModel& model, const Projector::Setting& setting) {
+  if (traced::suits(model)) return traced::make_projector(model, setting);
   auto kernels = kernels_for<parallel::Kernels>(*setting.backend);
   if (!kernels) return parallel::make_reference(model, setting);
   return std::make_unique<parallel::LayeredProjector>(model, setting, std::move(kernels));

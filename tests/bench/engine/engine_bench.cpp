@@ -37,6 +37,12 @@ struct Study {
   int kernel_side = 0;  ///< Of a measured response; 0 for the Gaussian.
   std::size_t memory_bytes = 0;
   bool only_by_name = false;
+  Optics optics;
+  Detector detector;  ///< By default a pixel for each voxel.
+  double voxel_mm = 4.42 * 128 / size;
+  double slice_mm = voxel_mm;
+  double radius_mm = 250;
+  bool swivelling = false;
 };
 
 const std::vector<Study> studies{
@@ -53,6 +59,39 @@ const std::vector<Study> studies{
     {.name = "256^3 x 120", .size = 256, .slices = 256},
     {.name = "256^3 x 120 in 2 GB", .size = 256, .slices = 256, .memory_bytes = 2'000'000'000},
     {.name = "512^3 x 240", .size = 512, .slices = 512, .views = 240, .only_by_name = true},
+    {.name = "a fan",
+     .optics = {CollimatorKind::fan, 750, 35},
+     .detector = {128, 128, 4.42, 4.42},
+     .voxel_mm = 2.82,
+     .slice_mm = 4.42},
+    {.name = "a cone",
+     .optics = {CollimatorKind::cone, 750, 35},
+     .detector = {128, 128, 4.42, 4.42},
+     .voxel_mm = 2.82},
+    {.name = "voxels of 2.9 mm",
+     .size = 196,
+     .slices = 196,
+     .detector = {128, 128, 4.42, 4.42},
+     .voxel_mm = 2.9},
+    {.name = "voxels of 6 mm", .size = 95, .slices = 95, .detector = {128, 128, 4.42, 4.42}, .voxel_mm = 6},
+    {.name = "swivelling heads",
+     .views = 1440,
+     .detector = {16, 128, 2.46, 2.46},
+     .voxel_mm = 2.46,
+     .swivelling = true},
+    {.name = "a pinhole, as the Spark's",
+     .size = 92,
+     .slices = 120,
+     .views = 91,
+     .subsets = 7,
+     .air_mu_per_cm = 0.0002F,
+     .optics = {.kind = CollimatorKind::pinhole,
+                .detector_distance_mm = 27.9,
+                .diameters_mm = {1},
+                .opening_deg = 90},
+     .detector = {104, 104, 1, 1},
+     .voxel_mm = 0.5,
+     .radius_mm = 28.05},
 };
 
 /// Twelve Gaussians with a wide skirt.
@@ -72,20 +111,35 @@ MeasuredResponse measured_response(int side, double pixel_mm) {
   return response;
 }
 
-Problem torso_problem(Backend& backend, const Study& study) {
-  const double mm = 4.42 * 128 / study.size;
-  SpectModel model{.detector = {study.size, study.slices, mm, mm},
-                   .grid = Grid::centred({study.size, study.size, study.slices}, {mm, mm, mm})};
+SpectModel geometry_of(const Study& study) {
+  const double mm = study.voxel_mm;
+  SpectModel model{
+      .detector = study.detector.columns > 0 ? study.detector : Detector{study.size, study.slices, mm, mm},
+      .grid = Grid::centred({study.size, study.size, study.slices}, {mm, mm, study.slice_mm}),
+      .optics = study.optics};
+  const Detector& detector = model.detector;
   for (int view = 0; view < study.views; ++view) {
     const double turns = (study.transmission ? 0.5 : 1.0) * view / study.views;
     const double closer_mm = study.contoured ? 70 * std::pow(std::cos(2 * std::numbers::pi * turns), 2) : 0;
+    const double swept = study.swivelling ? study.size * (view % 15 - 7) / 15.0 : 0;
     model.views.push_back(
-        {.angle_deg = 360 * turns, .radius_mm = 250 - closer_mm, .axis_column = (study.size - 1) / 2.0});
+        {.angle_deg = 360 * turns,
+         .radius_mm = study.radius_mm - closer_mm,
+         .axis_column = (detector.columns - 1) / 2.0 + swept,
+         .first_slice_row =
+             (detector.rows - 1 - (study.slices - 1) * (study.slice_mm / detector.row_spacing_mm)) / 2});
   }
+  return model;
+}
+
+Problem torso_problem(Backend& backend, const Study& study) {
+  SpectModel model = geometry_of(study);
   PhantomImages torso = paint(find_phantom("torso"), model.grid);
   if (!study.transmission) {
     model.response = GaussianResponse{1.6, 0.0207};
-    if (study.kernel_side > 0) model.response = measured_response(study.kernel_side, mm);
+    if (study.kernel_side > 0) model.response = measured_response(study.kernel_side, study.voxel_mm);
+    if (study.optics.kind == CollimatorKind::pinhole)
+      model.response = GaussianResponse{.intrinsic_sigma_mm = 0.36};
     model.mu_per_cm = std::move(torso.density.values);
     for (float& mu : model.mu_per_cm) mu = 0.154F * mu + study.air_mu_per_cm;
   }
@@ -123,15 +177,18 @@ double copy_bytes_per_second(Backend& backend) {
          });
 }
 
+/// A narrow head counts only for the share of the voxels that it sees.
 double voxel_views(const Study& study) {
-  return 1.0 * study.size * study.size * study.slices * study.views;
+  return 1.0 * (study.swivelling ? study.detector.columns : study.size) * study.size * study.slices *
+         study.views;
 }
 
 /// The cylinder's tables twice, its sensitivities once, and the counts and scatter once.
 double floor_bytes(const Study& study) {
   const double cylinder = std::numbers::pi / 4 * study.size * study.size * study.slices;
-  return cylinder * ((study.transmission ? 0 : 2 * 2 * study.views) + 4 * study.subsets) +
-         2 * 4.0 * study.size * study.slices * study.views;
+  return (study.transmission ? 0 : 2 * 2 * std::numbers::pi / 4 * voxel_views(study)) +
+         cylinder * 4 * study.subsets +
+         2 * 4.0 * static_cast<double>(geometry_of(study).detector.pixels()) * study.views;
 }
 
 std::shared_ptr<Backend> backend_named(const std::string& name) {

@@ -1,0 +1,122 @@
+// From the layers to the image, with the voxels' rule. A warp makes a run of one line's slices. The lines of
+// a block are a square, whose shadows overlap in every view, so most of what they read is in their cache.
+
+#include "gpu/launch.cuh"
+#include "gpu/projectors/custom/scalar_rules.cuh"
+#include "gpu/projectors/traced/kernels.hpp"
+#include "gpu/projectors/traced/samples.cuh"
+
+namespace photopeak::gpu {
+namespace {
+
+using traced::Batch;
+
+constexpr int side_x = 4;
+constexpr int side_y = 2;
+constexpr int warps = side_x * side_y;
+
+__device__ __forceinline__ void gather_level(const Batch& batch, const SampleQueue& queue, int count,
+                                             int quad, Quad& sum) {
+  const int line_quads = batch.depth / 4;
+  const int to_far = batch.bins * line_quads;
+  for (int first = 0; first < count; first += samples_in_flight) {
+#pragma unroll
+    for (int i = 0; i < samples_in_flight; ++i) {
+      const Sample sample = queue.samples[first + i];
+      const Quad* near =
+          quads(batch.layers) + (sample.line * line_quads + sample.near_knot() * to_far + quad);
+      const Quad mixed = mad(sample.near_weight(), __ldg(near), sample.far_weight() * __ldg(near + to_far));
+      sum = mad(mixed, table_quad(batch, sample, quad), sum);
+    }
+  }
+}
+
+__device__ __forceinline__ void gather_stretched(const Batch& batch, const SampleQueue& queue, int count,
+                                                 int slice, Quad& sum) {
+  for (int i = 0; i < count; ++i) {
+    const Sample sample = queue.samples[i];
+    const Stretch stretch = queue.stretches[i];
+    const traced::Half* table = batch.tables + sample.table_index();
+    const float* near = batch.layer(sample.line, sample.near_knot());
+    const float* far = batch.layer(sample.line, sample.near_knot() + 1);
+    const float near_weight = sample.near_weight();
+    const float far_weight = sample.far_weight();
+    sum = sum + resampled(stretch, Overlap::of_rows(stretch.step, batch.least_rows), slice,
+                          {stretch.first_row, stretch.end_row}, [&](int row) {
+                            return fmaf(near_weight, __ldg(near + row), far_weight * __ldg(far + row)) *
+                                   table_value(table, row);
+                          });
+  }
+}
+
+template <bool level>
+__global__ void __launch_bounds__(32 * warps) gather_kernel(Batch batch, VoxelRule rule, float* image) {
+  __shared__ SampleQueue queues[warps];
+  wait_for_earlier_kernels();
+  const int x = blockIdx.x * side_x + threadIdx.y % side_x;
+  const int y = blockIdx.y * side_y + threadIdx.y / side_x;
+  if (x >= batch.image.width || y >= batch.image.planes) return;
+  const int* starts = batch.by_line.starts + y * batch.image.width + x;
+  const int end = starts[1];
+  const std::size_t first = batch.image.index(y, x);
+  const int slices = batch.image.depth;
+  const int own_quad = blockIdx.z * 32 + threadIdx.x;
+  const int quad = min(own_quad, batch.image.pitch / 4 - 1);
+  const int slice = blockIdx.z * run_length + threadIdx.x;
+
+  Quad sum{};
+  if constexpr (level) {
+    sum = quad_or_zeros(rule.carried, first / 4 + quad);
+  } else if (rule.carried != nullptr) {
+    for_each_spread(sum, slice,
+                    [&](float& value, int z) { value = z < slices ? rule.carried[first + z] : 0.0F; });
+  }
+  rule.carried = nullptr;
+
+  SampleQueue& queue = queues[threadIdx.y];
+  for (int next = starts[0]; next < end; next += 32) {
+    const int count = queue.fill<level>(batch.by_line, next, end);
+    level ? gather_level(batch, queue, count, quad, sum) : gather_stretched(batch, queue, count, slice, sum);
+  }
+
+  if constexpr (level) {
+    if (quad == own_quad) update(rule, sum, image, first / 4 + quad);
+  } else {
+    for_each_spread(sum, slice, [&](float value, int z) {
+      if (z < slices) update(rule, value, image, first + z);
+    });
+  }
+}
+
+__global__ void __launch_bounds__(32 * warps)
+    reslice_kernel(traced::Reslicing reslicing, const float* from, VoxelRule rule, float* to) {
+  wait_for_earlier_kernels();
+  const int x = blockIdx.x * warps + threadIdx.y;
+  if (x >= reslicing.to.width) return;
+  const float* line = from + reslicing.from.index(blockIdx.y, x);
+  const int slice = blockIdx.z * run_length + threadIdx.x;
+  Quad values =
+      reslicing.weight * resampled(reslicing.stretch, reslicing.overlap, slice, {0, reslicing.from.depth},
+                                   [&](int z) { return __ldg(line + z); });
+  for_each_spread(values, slice, [&](float value, int z) {
+    if (z < reslicing.to.depth) update(rule, value, to, reslicing.to.index(blockIdx.y, x, z));
+  });
+}
+
+}  // namespace
+
+void TracedKernels::reslice(const traced::Reslicing& reslicing, const float* from, const VoxelRule& rule,
+                            float* to) {
+  const Layout& image = reslicing.to;
+  const dim3 blocks(divide_up(image.width, warps), image.planes, divide_up(image.depth, run_length));
+  launch(stream_, reslice_kernel, {blocks, dim3(32, warps)}, reslicing, from, rule, to);
+}
+
+void TracedKernels::gather(const Batch& batch, const VoxelRule& rule, float* image) {
+  const dim3 blocks(divide_up(batch.image.width, side_x), divide_up(batch.image.planes, side_y),
+                    divide_up(batch.image.depth, run_length));
+  launch(stream_, batch.level ? gather_kernel<true> : gather_kernel<false>, {blocks, dim3(32, warps)}, batch,
+         rule, image);
+}
+
+}  // namespace photopeak::gpu
