@@ -1,4 +1,6 @@
 // Free grids, fans, cones, pinholes and swivelling heads, through the command.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>

@@ -20,6 +20,16 @@ class ArrayOptions(TypedDict, total=False):
     radius: float | None
     view_seconds: float | None
     hours_after_injection: ArrayLike | None
+    collimator_kind: Literal["auto", "parallel", "fan", "cone", "pinhole"] | None
+    focal_length: float | None
+    detector_distance: float | None
+    pinhole_diameter: ArrayLike | None
+    pinholes: ArrayLike | None
+    opening: float | None
+    intrinsic_fwhm: float | None
+    angles: ArrayLike | None
+    pixel: ArrayLike | None
+    axial_shifts: ArrayLike | None
     mu: _Path | Image | ArrayLike | bool | None
     ct: _Path | Image | ArrayLike | bool | None
     pick_ct: ArrayLike | None
@@ -36,6 +46,8 @@ class ArrayOptions(TypedDict, total=False):
     dead_time: float | None
     dead_pixels: Literal["auto", "none"] | bool | None
     mend: Literal["auto", "none"] | bool | None
+    voxel: ArrayLike | None
+    grid: ArrayLike | None
     gates: Literal["sum", "all"] | None
     algorithm: Literal["osem", "mlem", "bsrem", "osl", "kem", "fbp"] | None
     iterations: int | Literal["auto"] | None
@@ -65,6 +77,7 @@ class ArrayOptions(TypedDict, total=False):
     weight: float | None
     regions: _Path | Image | ArrayLike | None
     sphere: ArrayLike | None
+    partial_volume: bool | None
     device: object
     threads: int | None
     memory: float | None
@@ -85,6 +98,7 @@ class ProjectorOptions(TypedDict, total=False):
     memory: float | None
 
 class SimulateOptions(TypedDict, total=False):
+    geometry: Literal["auto", "parallel", "fan", "cone", "pinhole", "pinholes", "swivel"] | None
     counts: float | None
     seed: int | None
     noise_free: bool | None
