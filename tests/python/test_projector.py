@@ -69,7 +69,7 @@ def test_is_adjoint_for_signed_values(make, torso, tmp_path, device, record_prop
         y = signed(A.data_shape, 1) + A.forward(x)
         error = abs(dot(A.forward(x, subset), y) / dot(x, A.adjoint(y, subset)) - 1)
         assert error < 1e-5
-    record_property("adjoint", error)
+    record_property("adjoint", float(error))
     assert relative_l2(A.forward(-x), -A.forward(x)) < 1e-6
 
 
@@ -79,14 +79,14 @@ def test_ml_em_by_hand_is_the_built_in_one(make, torso, tmp_path, device, record
     A = study.projector(device=device, margins=make in (with_measured_response, with_activity_past_the_ends))
     built_in = photopeak.reconstruct(study, algorithm="mlem", iterations=10, device=device)
     difference = relative_l2(study.to_image(em(A, study, 10)), built_in)
-    record_property("mlem", difference)
+    record_property("mlem", float(difference))
     assert difference < 1e-3
 
 
 def test_osem_by_hand_is_the_built_in_one_on_a_clinical_folder(device, record_property):
     study = photopeak.Study(outside_data("ge670-lu177"), window=208, device=device, iterations=1, subsets=4)
     difference = relative_l2(study.to_image(em(study.projector(), study, 1)), photopeak.reconstruct(study))
-    record_property("osem", difference)
+    record_property("osem", float(difference))
     assert difference < 1e-3
 
 
