@@ -92,6 +92,8 @@ TEST_F(PartialVolume, AllowsForAResponseThatIsTooWide) {
 }
 
 TEST_F(PartialVolume, HasErrorBarsAsWideAsTheSpreadOfRepeatedScans) {
+  // With so many counts, the doubt about the blur is not what widens the bar.
+  for (float& value : truth) value *= 30;
   const std::vector<float> means = project(*backend, model, truth);
   constexpr int scans = 24;
   double sum = 0;
@@ -103,7 +105,7 @@ TEST_F(PartialVolume, HasErrorBarsAsWideAsTheSpreadOfRepeatedScans) {
   }
   const double spread = std::sqrt((squares - sum * sum / scans) / (scans - 1));
   RecordProperty("bar_over_spread", std::to_string(bars / spread));
-  // The spread is known to 15%. The bar also holds the doubt about the blur, which is the same in every scan.
+  // The spread is known to 15%.
   EXPECT_GT(bars / spread, 0.8);
   EXPECT_LT(bars / spread, 1.6);
 }

@@ -13,6 +13,10 @@
 namespace photopeak {
 namespace {
 
+/// The fit takes the rest of the image as exact, though it holds the counts' noise too. Over repeated scans
+/// of spheres of 10 to 100 mL, that adds so much to the variance.
+constexpr double with_noise_of_rest = 1.7;
+
 /// The counts that one unit of a fitted weight gives, in the measured bins that it reaches.
 struct Term {
   std::vector<std::uint32_t> bins;
@@ -96,7 +100,7 @@ CorrectedTotals correct_partial_volume(Backend& backend, const Regions& regions,
   const auto fit_with = [&](std::vector<float> means) {
     for (std::size_t bin = 0; bin < means.size(); ++bin) {
       const double variance = std::max<double>({means[bin], reconstructed[bin] / 4, mean / 100, 1e-20});
-      means[bin] = static_cast<float>(1 / (solved.dispersion * variance));
+      means[bin] = static_cast<float>(1 / (with_noise_of_rest * solved.dispersion * variance));
     }
     return fit_terms(terms, unexplained, means);
   };
