@@ -28,11 +28,12 @@ std::vector<Reconstruction> split_into_series(const Job& job, const std::stop_to
   if (io::Survey survey = survey_inputs(job); is_one_acquisition(job, survey, stop))
     return {Reconstruction(job, std::move(survey))};
   std::vector<FoundStudy> studies = find_studies(job, stop);
-  std::ranges::stable_sort(studies, {}, [&](const FoundStudy& study) {
-    return std::ranges::find_if(job.scans, [&](const std::filesystem::path& named) {
+  std::ranges::sort(studies, {}, [&](const FoundStudy& study) {
+    const auto holds_it = [&](const std::filesystem::path& named) {
       const std::string inside = study.path.lexically_relative(named);
       return !inside.empty() && !inside.starts_with("..");
-    });
+    };
+    return std::pair(std::ranges::find_if(job.scans, holds_it), study.path);
   });
   const std::vector<double>& hours = job.hours_after_injection;
   if (!hours.empty() && hours.size() != studies.size()) {

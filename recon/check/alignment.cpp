@@ -141,9 +141,12 @@ class Aligner {
     std::vector<double> gradient(slopes.size());
     for (const Slope& slope : slopes)
       normal.emplace_back(normal.size() + 1).back() = std::pow(slope.prior_deviation, -2);
+    // Coarse voxels cannot tell a small source's depth under the skin, so a hot one must not outvote the
+    // body.
+    const double warm = trial.warm_level();
     for (std::size_t bin = 0; bin < trial.modelled.size(); ++bin) {
       if (!trial.is_judged(bin)) continue;
-      const double weight = trial.weight(bin);
+      const double weight = trial.weight(bin) / std::pow(std::max(trial.modelled[bin] / warm, 1.0), 3);
       for (std::size_t i = 0; i < slopes.size(); ++i) {
         const double weighted = weight * slopes[i].counts[bin];
         gradient[i] += weighted * (trial.measurement.counts[bin] - trial.modelled[bin]);
@@ -154,7 +157,8 @@ class Aligner {
     const std::vector<double> weights = information.solve(gradient);
     // The scatter's noise doubles the counts'. The misfit that is left is smooth, and is taken to have a
     // hundred independent patterns, of which a shift is one.
-    const double variance = 2 + std::max(trial.excess - information.variance_of(gradient), 0.0) / 100;
+    const double misfit = trial.excess - information.variance_of(gradient);
+    const double variance = 2 + std::max(misfit, 0.0) / 100;
     Step step;
     for (int axis = 0; axis < axes; ++axis) {
       std::vector<double> alone(slopes.size());

@@ -119,9 +119,9 @@ void CtCheck::fill() {
   check_.plan.tissue.reset();
   truncation_loss_ = 0;
   // A map may have been cut to fit a phantom, whose halo would pass for more of it. Then the counts must fit
-  // badly, and better with the halo as tissue.
+  // badly, though it is in its place, and better with the halo as tissue.
   const bool doubtful = !ct_.has_scanners_field();
-  if (!ct_.is_cut() || (doubtful && as_given_.misfit < bad_misfit / 2)) return;
+  if (!ct_.is_cut() || (doubtful && (as_given_.misfit < bad_misfit / 2 || misplaced_mm_ != Vec3{}))) return;
   SpectModel cut = check_.trial.model;
   SpectModel whole = cut;
   cut.mu_per_cm = ct_.at(shift_mm_, MovableCt::Filled::no);

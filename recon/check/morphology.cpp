@@ -45,8 +45,8 @@ std::vector<std::size_t> flood(Image& mask, std::size_t start, float to, Within 
     mask.values[i] = to;
     reached.push_back(i);
   };
-  for (std::size_t next = 0; next < reached.size(); ++next) {
-    const auto i = static_cast<unsigned>(reached[next]);
+  for (std::size_t next = 0; next < reached.size();) {
+    const auto i = static_cast<unsigned>(reached[next++]);
     for (int axis = 0; axis < count_axes(within); ++axis) {
       const auto stride = static_cast<unsigned>(stride_of(mask.grid, axis));
       const auto place = static_cast<int>(i / stride) % mask.grid.size[axis];

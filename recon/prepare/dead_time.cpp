@@ -57,7 +57,8 @@ std::vector<double> window_limits_kev(const Scan& scan) {
   std::vector<EnergyRange> ranges;
   for (const EnergyWindow& window : scan.windows)
     std::ranges::copy(window.ranges, std::back_inserter(ranges));
-  std::ranges::stable_sort(ranges, {}, &EnergyRange::lower_kev);
+  std::ranges::sort(ranges, {},
+                    [](const EnergyRange& range) { return std::pair(range.lower_kev, range.upper_kev); });
   std::vector<double> limits;
   for (const EnergyRange& range : ranges) limits.insert(limits.end(), {range.lower_kev, range.upper_kev});
   return limits;

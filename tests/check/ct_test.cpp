@@ -46,6 +46,13 @@ TEST(MisplacedCt, ThatIsToStayIsReportedOrRefused) {
   EXPECT_EQ(accepted.ct_shift, CtShift{});
 }
 
+TEST(MisplacedCt, IsNotTakenForATruncatedOne) {
+  const Plan plan =
+      checked(with(Patient::ct()), {.ct_shift = CtShift{{10, 30, 0}}, .align_ct = AlignCt::never}).plan;
+  EXPECT_THAT(warnings_of(plan), HasSubstr("out of place"));
+  EXPECT_EQ(plan.tissue, nullptr);
+}
+
 TEST(MisplacedCt, FromAnotherVisitIsFoundWhenThatIsAskedFor) {
   const Study study = with(Patient::ct({400, -700, 3000}));
   EXPECT_REFUSED(checked(study), "the CT misses");
@@ -66,6 +73,17 @@ TEST(SoundCt, IsLeftExactlyAloneAtAnyCountLevelAndBesideOtherFaults) {
     const CheckedPlan sound = checked(study);
     EXPECT_EQ(sound.plan.ct_shift, CtShift{}) << camera.seed;
     EXPECT_EQ(sound.plan.tissue, nullptr) << camera.seed;
+  }
+}
+
+TEST(SoundCt, IsNotDrawnAwayByAHotSourceInOrBesideTheBody) {
+  for (const Source& hot :
+       {Source{{250, 0, 20}, 2, 8}, Source{{0, -245, 0}, 2, 20}, Source{{-175, 175, -60}, 2, 600},
+        Source{{185, 15, 0}, 3, 30}, Source{{8, -90, 0}, 3, 60}, Source{{-150, 15, 30}, 3, 20},
+        Source{{8, 122, 0}, 3, 600}, Source{{60, 40, 0}, 3, 600}}) {
+    Patient patient;
+    patient.sources.push_back(hot);
+    EXPECT_EQ(describe(checked(with(Patient::ct(), patient)).plan.ct_shift), "") << hot.amount;
   }
 }
 

@@ -81,7 +81,7 @@ class Divider {
     for (std::size_t i = 0; i < regions_.members.size(); ++i) {
       if (!regions_.members[i].runs.empty()) by_size.push_back(i);
     }
-    std::ranges::stable_sort(by_size, {}, [&](std::size_t i) { return regions_.members[i].voxels(); });
+    std::ranges::sort(by_size, {}, [&](std::size_t i) { return std::pair(regions_.members[i].voxels(), i); });
     made_.shares.resize(regions_.members.size());
     for (const std::size_t i : by_size) made_.shares[i] = take_region(regions_.members[i]);
 

@@ -84,6 +84,7 @@ CorrectedTotals correct_partial_volume(Backend& backend, const Regions& regions,
   const auto& [counts, additive] = solved.measurement;
   Compartments parts = divide_at_edges(backend, regions, solved.image, solved.fwhm_mm);
   std::vector<Term> terms;
+  terms.reserve(parts.pieces.size() + 1);
   for (const Image& piece : parts.pieces) terms.emplace_back(solved.project(piece), counts);
   // A response's variance is known to about a third.
   terms.emplace_back(project_signed(solved, std::move(parts.sharpness)), counts).prior_deviation = 0.3;
