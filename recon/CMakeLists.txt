@@ -56,6 +56,7 @@ photopeak_embed(photopeak_prepare collimators.csv emissions.csv nuclides.csv)
 target_compile_options(photopeak_prepare PRIVATE -O3 -fno-trapping-math -fopenmp-simd)
 
 photopeak_library(check check PUBLIC photopeak_algorithms photopeak_prepare)
+photopeak_library(heart heart PUBLIC photopeak_algorithms photopeak_prepare)
 
 photopeak_library(pipeline pipeline PUBLIC photopeak_check PRIVATE photopeak_scatter photopeak_cpu photopeak_reference)
 

@@ -79,4 +79,14 @@ Image cropped(const Image& image, const VoxelBox& box) {
   return part;
 }
 
+Image mean_of_frames(const Image& image) {
+  Image mean = Image::zeros(image.grid);
+  const std::size_t voxels = mean.values.size();
+  const float share = 1.0F / static_cast<float>(image.frames);
+  for (int frame = 0; frame < image.frames; ++frame) {
+    for (std::size_t i = 0; i < voxels; ++i) mean.values[i] += share * image.values[frame * voxels + i];
+  }
+  return mean;
+}
+
 }  // namespace photopeak::render

@@ -19,4 +19,6 @@ VoxelBox frame_content(const Image& image, const Image* underlay = nullptr);
 /// That part of the first frame, in its place in the patient.
 Image cropped(const Image& image, const VoxelBox& box);
 
+Image mean_of_frames(const Image& image);
+
 }  // namespace photopeak::render

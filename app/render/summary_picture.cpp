@@ -30,16 +30,6 @@ struct Panel {
   PlaneGeometry geometry;
 };
 
-Image mean_of_frames(const Image& image) {
-  Image mean = Image::zeros(image.grid);
-  const std::size_t voxels = mean.values.size();
-  const float share = 1.0F / static_cast<float>(image.frames);
-  for (int frame = 0; frame < image.frames; ++frame) {
-    for (std::size_t i = 0; i < voxels; ++i) mean.values[i] += share * image.values[frame * voxels + i];
-  }
-  return mean;
-}
-
 /// All three planes, or the broadest alone where the others would be slivers.
 std::vector<Panel> panels_through(const Grid& grid, Vec3 point_mm) {
   auto panels =

@@ -92,7 +92,15 @@ Context::Context(const ImageNotes& notes) : notes_(notes) {
 }
 
 Item Context::gating() const {
+  // A PET series keeps it at the top.
+  if (source().items(DCM_GatedInformationSequence) == 0) return source();
   return source().item(DCM_GatedInformationSequence).item(DCM_DataInformationSequence);
+}
+
+void Context::add_view(const Builder& out, const Builder& view) const {
+  if (!notes_.short_axis) return;
+  view.add_code(DCM_ViewCodeSequence, "103340004", "SCT", "Short Axis");
+  out.put(DCM_SliceProgressionDirection, "APEX_TO_BASE");
 }
 
 EnergyWindow Context::window() const {

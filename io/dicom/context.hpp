@@ -22,6 +22,8 @@ class Context {
   void add_to(const Builder& out, Modality modality) const;
   /// Adds the photopeak's limits.
   void add_energy_ranges(const Builder& out) const;
+  /// For short-axis slices, adds the view to `view` and the slices' order to `out`.
+  void add_view(const Builder& out, const Builder& view) const;
 
   /// Has no attributes if the image did not come from DICOM.
   [[nodiscard]] Item source() const { return source_file_ ? source_file_->root() : Item(); }

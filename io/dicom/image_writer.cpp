@@ -48,6 +48,7 @@ void add_acquisition(const Builder& out, const Context& context, const StoredSli
   detector.put(DCM_CollimatorType, scan.views.empty() ? "" : "PARA");
   detector.mention({DCM_FocalDistance});
   slices.add_place(detector, 0);
+  context.add_view(out, detector);
 
   out.copy(source, {DCM_TypeOfDetectorMotion});
   if (!scan.views.empty()) {
@@ -59,7 +60,7 @@ void add_acquisition(const Builder& out, const Context& context, const StoredSli
 }
 
 /// Frames run through the slices of each time slot.
-void add_frame_indices(const Builder& out, const Item& timing, int slices, int gates) {
+void add_frame_indices(const Builder& out, const Context& context, int slices, int gates) {
   const auto vector = [&](const DcmTagKey& tag, int repeats, int count) {
     std::vector<int> indices(slices * gates);
     for (int i = 0; i < slices * gates; ++i) indices[i] = i / repeats % count + 1;
@@ -75,10 +76,13 @@ void add_frame_indices(const Builder& out, const Item& timing, int slices, int g
   vector(DCM_TimeSlotVector, slices, gates);
   out.put(DCM_NumberOfRRIntervals, "1");
   out.put(DCM_NumberOfTimeSlots, {1.0 * gates});
+  out.copy(context.source(), {DCM_BeatRejectionFlag, DCM_PVCRejection, DCM_SkipBeats, DCM_HeartRate});
+  const Item timing = context.gating();
   const Builder beat = out.add(DCM_GatedInformationSequence);
   if (!timing.positive(DCM_FrameTime)) return beat.mention({DCM_DataInformationSequence});
   const Builder data = beat.add(DCM_DataInformationSequence);
-  data.copy(timing, {DCM_FrameTime, DCM_NominalInterval, DCM_LowRRValue, DCM_HighRRValue});
+  data.copy(timing, {DCM_FrameTime, DCM_NominalInterval, DCM_LowRRValue, DCM_HighRRValue,
+                     DCM_IntervalsAcquired, DCM_IntervalsRejected});
   for (int gate = 0; gate < gates; ++gate) {
     data.add(DCM_TimeSlotInformationSequence)
         .copy(timing.item(DCM_TimeSlotInformationSequence, gate), {DCM_TimeSlotTime});
@@ -109,7 +113,7 @@ void write_image(const fs::path& path, const Image& image, const ImageNotes& not
   context.add_to(out, Modality::nm);
   add_nm_image(out, image.frames);
   add_acquisition(out, context, slices);
-  add_frame_indices(out, context.gating(), image.grid.size[2], image.frames);
+  add_frame_indices(out, context, image.grid.size[2], image.frames);
   slices.add_size(out);
   const double slope = add_pixels(out, slices.values(), slices.is_signed());
   add_value_mapping(out, slope, slices.is_signed(), context.unit());

@@ -42,11 +42,20 @@ void add_pet_series(const Builder& out, const Context& context, int gates) {
   if (context.unit().name == "SUV") out.put(DCM_SUVType, "BW");
   out.mention({DCM_CorrectedImage, DCM_CollimatorType});
   context.add_energy_ranges(out);
+  context.add_view(out, out);
   add_times(out, context);
   if (gates == 1) return;
   out.put(DCM_NumberOfRRIntervals, "1");
   out.put(DCM_NumberOfTimeSlots, {1.0 * gates});
   out.put(DCM_FrameTime, {context.gating().positive(DCM_FrameTime).value_or(0)});
+  const Item timing = context.gating();
+  out.copy(context.source(), {DCM_PVCRejection, DCM_SkipBeats, DCM_HeartRate});
+  out.copy(timing, {DCM_NominalInterval, DCM_IntervalsAcquired, DCM_IntervalsRejected});
+  // Here the limits may be given only with the flag, and the flag only with them.
+  if (timing.number(DCM_LowRRValue) && timing.number(DCM_HighRRValue)) {
+    out.put(DCM_BeatRejectionFlag, "Y");
+    out.copy(timing, {DCM_LowRRValue, DCM_HighRRValue});
+  }
   out.mention({DCM_BeatRejectionFlag});
 }
 

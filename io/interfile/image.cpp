@@ -110,12 +110,20 @@ ImageFile read_image(const fs::path& path) {
     const std::vector<double> origin = header.remarks.numbers("origin_mm");
     result.placed = origin.size() == 3;
     if (result.placed) std::ranges::copy(origin, result.image.grid.origin_mm.begin());
+    for (int axis = 0; axis < 3; ++axis) {
+      const std::vector<double> direction = header.remarks.numbers(fmt::format("{} direction", "xyz"[axis]));
+      if (direction.size() == 3) std::ranges::copy(direction, result.image.grid.axes[axis].begin());
+    }
   }
   return result;
 }
 
 void write_image(const fs::path& path, const Image& image, const ImageNotes& notes) {
-  const Image aligned = along_patient_axes(image);
+  // Interfile has no key for a direction, so oblique slices are stored as they are, with a remark.
+  const bool oblique = std::ranges::any_of(image.grid.axes, [](const Vec3& axis) {
+    return std::ranges::none_of(axis, [](double part) { return std::abs(part) > 1 - 1e-6; });
+  });
+  const Image aligned = oblique ? image : along_patient_axes(image);
   const Grid& grid = aligned.grid;
   std::string keys;
   if (notes.scan != nullptr) {
@@ -133,7 +141,9 @@ void write_image(const fs::path& path, const Image& image, const ImageNotes& not
   // Slices that were turned to lie along z are no longer those that the list counts.
   if (!notes.measured_slices.empty() && grid.axes[2] == image.grid.axes[2])
     keys += fmt::format(";# measured slices := {}\n", notes.measured_slices);
-  if (std::ranges::any_of(grid.centre_mm(), [](double mm) { return std::abs(mm) > 1e-3; })) {
+  for (int axis = 0; oblique && axis < 3; ++axis)
+    keys += fmt::format(";# {} direction := {{{}}}\n", "xyz"[axis], fmt::join(grid.axes[axis], ", "));
+  if (oblique || std::ranges::any_of(grid.centre_mm(), [](double mm) { return std::abs(mm) > 1e-3; })) {
     keys += fmt::format(";# origin_mm := {{{}}}\n", fmt::join(grid.origin_mm, ", "));
   }
   write_pair(path, "STIR3.0", "Tomographic", keys, std::array{std::span<const float>(aligned.values)});
