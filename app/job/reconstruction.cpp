@@ -82,6 +82,7 @@ Pipeline& Reconstruction::pipeline(const std::stop_token& stop) {
   // The rest are read for the study as it lies once its head end is settled.
   const auto planned = naming_files(&Pipeline::planned, stop);
   if (is_named(job_.motion)) options.motion = io::read_shifts(job_.motion, planned->study->scans);
+  regions_wait_for_image_ = job_.regions.needs_image();
   if (job_.regions.any()) read_regions(planned);
   if (!job_.initial.empty()) read_initial(planned);
   as_read_ = with_checksums(job_, *read);
@@ -102,6 +103,30 @@ void Reconstruction::read_regions(const std::shared_ptr<const PlannedStudy>& pla
       });
   pipeline_.options.regions = {read, &read->regions};
   pipeline_.options.findings = read->findings;
+}
+
+/// A region is followed through the run, so one that the image picks takes a first run without any.
+void Reconstruction::pick_regions(Devices& devices, const SolveHooks& hooks, const std::stop_token& stop) {
+  Regions regions = *pipeline_.options.regions;
+  const Options wanted = pipeline_.options;
+  Pipeline first = pipeline_;
+  first.options.regions.reset();
+  first.options.partial_volume = false;
+  first.options.method.replicates.reset();
+  naming_files([&](Pipeline&) {
+    first.solve(devices, {.response_progress = hooks.response_progress, .set_up = hooks.set_up}, stop);
+    photopeak::pick_regions(job_.regions, first.result().image, regions);
+  });
+  pipeline_ = std::move(first);  // For its scatter.
+  pipeline_.options = wanted;
+  pipeline_.options.regions = std::make_shared<const Regions>(std::move(regions));
+  regions_wait_for_image_ = false;
+}
+
+void Reconstruction::solve(Devices& devices, const SolveHooks& hooks, const std::stop_token& stop) {
+  pipeline(stop);
+  if (regions_wait_for_image_) pick_regions(devices, hooks, stop);
+  naming_files(&Pipeline::solve, devices, hooks, stop);
 }
 
 void Reconstruction::read_initial(const std::shared_ptr<const PlannedStudy>& planned) {

@@ -38,9 +38,7 @@ class Reconstruction {
     return *run(stop, &Pipeline::planned, stop);
   }
   Findings findings(const std::stop_token& stop = {}) { return run(stop, &Pipeline::findings, stop); }
-  void solve(Devices& devices, const SolveHooks& hooks = {}, const std::stop_token& stop = {}) {
-    run(stop, &Pipeline::solve, devices, hooks, stop);
-  }
+  void solve(Devices& devices, const SolveHooks& hooks = {}, const std::stop_token& stop = {});
   const Result& result() { return run({}, &Pipeline::result); }
 
   /// The job of a result, with its defaults filled in, checksums in place of its inputs' paths, and no
@@ -57,6 +55,7 @@ class Reconstruction {
 
   const std::shared_ptr<const Inputs>& shared_inputs(const std::stop_token& stop);
   void read_regions(const std::shared_ptr<const PlannedStudy>& planned);
+  void pick_regions(Devices& devices, const SolveHooks& hooks, const std::stop_token& stop);
   void read_initial(const std::shared_ptr<const PlannedStudy>& planned);
   [[noreturn]] void rethrow_naming_file();
 
@@ -77,6 +76,7 @@ class Reconstruction {
   Pipeline pipeline_;
   /// The job with checksums for its paths, once the pipeline has been given all of it.
   std::optional<Job> as_read_;
+  bool regions_wait_for_image_ = false;
 };
 
 }  // namespace photopeak

@@ -4,6 +4,7 @@
 
 #include "app/job/choose.hpp"
 #include "app/job/naming_file.hpp"
+#include "app/job/shape_text.hpp"
 #include "io/segmentation.hpp"
 #include "io/structure_set.hpp"
 
@@ -90,13 +91,32 @@ Settings RegionOptions::settings() {
        .value = "X,Y,Z,DIAMETER",
        .help = "A sphere to measure, in LPS millimetres. May be repeated.",
        .least = -1e5,
-       .most = 1e5}};
+       .most = 1e5},
+      {.name = "region",
+       .field = &shapes,
+       .value = "SHAPE",
+       .help = "A named region, as the viewer draws it: \"ellipsoid X Y Z DX DY DZ NAME\" in LPS "
+               "millimetres, or threshold or grown with a percentage before the name. May be repeated."}};
 }
 
 void RegionOptions::check() const {
+  parse_shapes(shapes);
   if (spheres.size() % 4 != 0) throw UsageError("--sphere takes four numbers: X,Y,Z,DIAMETER");
   for (std::size_t i = 3; i < spheres.size(); i += 4) {
     if (spheres[i] <= 0) throw UsageError("--sphere: a diameter of {} mm is not above 0", spheres[i]);
+  }
+}
+
+bool RegionOptions::needs_image() const {
+  return std::ranges::any_of(parse_shapes(shapes), &Shape::is_picked);
+}
+
+void pick_regions(const RegionOptions& options, const Image& image, Regions& regions) {
+  const std::vector<Shape> shapes = parse_shapes(options.shapes);
+  for (Region* region = regions.members.data() + regions.members.size() - shapes.size();
+       const Shape& shape : shapes) {
+    *region = picked_part(*region, shape, image.grid, image.values);
+    ++region;
   }
 }
 
@@ -112,12 +132,17 @@ Regions load_regions(const RegionOptions& options, const ImagePlace& place, Find
     const Sphere sphere{{numbers[0], numbers[1], numbers[2]}, numbers[3]};
     regions.members.push_back(sphere_region(place.grid, sphere, fmt::format("sphere {}", i / 4 + 1)));
   }
+  for (const Shape& shape : parse_shapes(options.shapes))
+    regions.members.push_back(ellipsoid_region(place.grid, shape));
   const auto outside =
       std::ranges::count_if(regions.members, [](const Region& region) { return region.runs.empty(); });
   if (outside == std::ssize(regions.members)) {
     const Vec3 middle = place.grid.centre_mm();
     throw Error("{}: no region touches the image, whose middle is at ({:.0f}, {:.0f}, {:.0f}) mm in LPS",
-                options.file.empty() ? "--sphere" : options.file, middle[0], middle[1], middle[2]);
+                !options.file.empty()     ? options.file
+                : options.spheres.empty() ? "--region"
+                                          : "--sphere",
+                middle[0], middle[1], middle[2]);
   }
   if (outside > 0)
     findings.warn(Topic::regions, "{} of {} lie outside the image", outside, regions.members.size());

@@ -17,6 +17,8 @@ struct RegionOptions {
   std::vector<std::string> shapes;  ///< As `parse_shapes` reads them.
 
   [[nodiscard]] bool any() const { return !file.empty() || !spheres.empty() || !shapes.empty(); }
+  /// Whether some are picked by the image's values.
+  [[nodiscard]] bool needs_image() const;
   Settings settings();
   /// Throws a `UsageError` unless they make sense.
   void check() const;
@@ -31,8 +33,11 @@ struct ImagePlace {
   std::string frame_of_reference;
 };
 
-/// The file's regions, then the spheres. Throws if they are in another frame of reference, or all miss the
-/// image.
+/// The file's regions, the spheres, then each shape's whole ellipsoid. Throws if they are in another frame of
+/// reference, or all miss the image.
 Regions load_regions(const RegionOptions& options, const ImagePlace& place, Findings& findings);
+
+/// Narrows the thresholds and grown regions among them to what the image's first frame picks.
+void pick_regions(const RegionOptions& options, const Image& image, Regions& regions);
 
 }  // namespace photopeak

@@ -39,6 +39,7 @@ Table region_statistics(const io::ImageFile& file, const RegionOptions& options,
                         : Regions{grid, {whole_region(grid, threshold ? "threshold" : "image")}};
   regions.keep_to_slices(measured_slices(file.image, file.notes.measured_slices));
   explain_unmeasured(regions, findings);
+  pick_regions(options, file.image, regions);
   for (Region& region : regions.members) {
     if (threshold) threshold->cut(region, file.image);
   }

@@ -116,6 +116,7 @@ class Stages : public ProgramTest {
             {"weight", {"90"}},
             {"regions", {folder / "labels.nii"}},
             {"sphere", {"-60,0,0,90"}},
+            {"region", {"grown -60 0 0 90 90 60 50 liver"}},
             {"device", {"cpu"}},
             {"threads", {"1"}},
             {"memory", {"0.5"}}};

@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "recon/algorithms/regions/solid.hpp"
-#include "recon/core/vec3.hpp"
-
 namespace photopeak {
 
 void Region::add(int x, int y, int z, float share) {
@@ -46,21 +43,6 @@ Region whole_region(const Grid& grid, std::string name) {
   for (int z = 0; z < grid.size[2]; ++z) {
     for (int y = 0; y < grid.size[1]; ++y) region.runs.push_back({0, y, z, grid.size[0]});
   }
-  return region;
-}
-
-Region sphere_region(const Grid& grid, const Sphere& sphere, std::string name) {
-  const double radius = sphere.diameter_mm / 2;
-  const auto hull =
-      corners_of(moved(sphere.centre_mm, -radius, {1, 1, 1}), moved(sphere.centre_mm, radius, {1, 1, 1}));
-  Region region = solid_region(grid, hull, [&](const Vec3& from, const Vec3& step, std::vector<double>& t) {
-    // |offset + t step| = radius
-    const Vec3 offset = moved(from, -1, sphere.centre_mm);
-    const double middle = -dot(offset, step) / dot(step, step);
-    const double square = middle * middle - (dot(offset, offset) - radius * radius) / dot(step, step);
-    if (square > 0) t.insert(t.end(), {middle - std::sqrt(square), middle + std::sqrt(square)});
-  });
-  region.name = std::move(name);
   return region;
 }
 
