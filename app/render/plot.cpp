@@ -149,7 +149,10 @@ void draw_colour_bar(Canvas& canvas, Box box, const Palette& palette, Window win
   for (const Tick& tick : round_ticks(axis.low, axis.high, std::clamp(last / (3 * style.label_size), 3, 9))) {
     const int y = nearest_pixel(axis, tick.value);
     canvas.fill({box.right(), y, 4, 1}, style.faint_text);
-    canvas.draw_text(tick.label, box.right() + gap, y, {style.faint_text, style.label_size});
+    // A prefix would clash with that of the units, as in kBq/mL.
+    const bool is_short = std::max(window.high, -window.low) < 1e5;
+    canvas.draw_text(is_short ? fmt::format("{:.8g}", tick.value + 0.0) : tick.label, box.right() + gap, y,
+                     {style.faint_text, style.label_size});
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "app/render/theme.hpp"
 #include "recon/core/sequences.hpp"
+#include "recon/core/vec3.hpp"
 #include "recon/imaging/filters.hpp"
 
 namespace photopeak::render {
@@ -19,6 +20,16 @@ PlaneGeometry sampled_for(const Grid& grid, const PlaneGeometry& plane, int widt
   };
   return plane.resized(pixels(plane.width, plane.position_mm(plane.width, 0), width),
                        pixels(plane.height, plane.position_mm(0, plane.height), height));
+}
+
+/// The plane that cuts the underlay where it lies as this one does where it has been moved to.
+PlaneGeometry in_unmoved_underlay(const Layers& layers, const PlaneGeometry& plane) {
+  if (!layers.underlay_moved_to) return plane;
+  const auto back = [&](double x, double y) {
+    return layers.underlay->grid.position_mm(layers.underlay_moved_to->voxel_at(plane.position_mm(x, y)));
+  };
+  const Vec3 origin = back(0, 0);
+  return {plane.width, plane.height, origin, moved(back(1, 0), -1, origin), moved(back(0, 1), -1, origin)};
 }
 
 /// Sorts the underlay into air, soft tissue and bone on screen pixels, so that the gradient is a thin line
@@ -80,14 +91,15 @@ Picture render_slice(Backend& backend, const Layers& layers, const PlaneGeometry
   const Palette palette = palette_of(layers.colour_map);
   if (layers.underlay == nullptr) return colourise(levels, palette);
 
-  const Window window = layers.underlay_window;
-  const Raster<float> anatomy =
-      extract(*layers.underlay, sampled_for(layers.underlay->grid, plane, width, height), 0, window.low);
+  const Window window = layers.underlay_window, edge_window = layers.edge_window.value_or(window);
+  const PlaneGeometry cut =
+      sampled_for(layers.underlay->grid, in_unmoved_underlay(layers, plane), width, height);
+  const Raster<float> anatomy = extract(*layers.underlay, cut, 0, std::min(window.low, edge_window.low));
   Picture picture =
       !layers.fused
           ? colourise(levels, palette)
           : fuse(levels, palette, apply_window(resize(anatomy, width, height), window), layers.opacity);
-  if (layers.edges) draw_edges(backend, apply_window(anatomy, window), picture);
+  if (layers.edges) draw_edges(backend, apply_window(anatomy, edge_window), picture);
   return picture;
 }
 

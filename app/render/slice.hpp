@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "app/render/colour.hpp"
 #include "app/render/plane.hpp"
 
@@ -18,10 +20,12 @@ struct Layers {
   /// Irons out the creases of interpolation, by the 5 x 5 binomial filter on screen pixels.
   bool smooth = true;
 
-  const Image* underlay = nullptr;  ///< A mu map or CT in grey, on any grid.
+  const Image* underlay = nullptr;        ///< A mu map or CT in grey, on any grid.
+  std::optional<Grid> underlay_moved_to;  ///< In place of its own grid.
   Window underlay_window;
-  bool fused = true;   ///< Whether the underlay itself shows. If not, it only gives the edges.
-  float opacity = 1;   ///< Of the image over the underlay. See `fuse`.
+  std::optional<Window> edge_window;  ///< If the edges have another than `underlay_window`.
+  bool fused = true;                  ///< Whether the underlay itself shows. If not, it only gives the edges.
+  float opacity = 1;                  ///< Of the image over the underlay. See `fuse`.
   bool edges = false;  ///< Outlines the underlay's tissues, where it crosses 30% and 82% of its window.
 
   bool operator==(const Layers&) const = default;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gui/model/figures.hpp"
 #include "gui/model/measures.hpp"
 #include "io/csv.hpp"
 
@@ -35,12 +36,15 @@ void add_held_out(const Run& run, bool is_reference, Chart& by_beta, Chart& by_i
 }
 
 void add_means(const Readings& readings, bool is_reference, Chart& chart) {
+  const double factor = ShownUnits(readings.units).factor;
   constexpr int most_curves = 12;
   for (int i = 0; i < std::min<int>(readings.curves.size(), most_curves); ++i) {
     const Curve& curve = readings.curves[i];
     // Regions are named in their table, and not in a legend.
-    Series series{.colour = colour_of_region(i), .dashed = is_reference, .error = curve.error.value_or(0)};
-    for (const auto& [iteration, mean] : curve.means) series.points.push_back({1.0 * iteration, mean});
+    Series series{
+        .colour = colour_of_region(i), .dashed = is_reference, .error = factor * curve.error.value_or(0)};
+    for (const auto& [iteration, mean] : curve.means)
+      series.points.push_back({1.0 * iteration, factor * mean});
     if (!series.points.empty()) chart.series.push_back(std::move(series));
   }
 }
@@ -74,7 +78,7 @@ std::vector<Chart> convergence_charts(const Run& run, const Run* reference, cons
   render::ConvergenceCharts convergence;
   Chart by_beta{.title = "Held-out score, by beta", .by_iteration = false, .logarithmic_x = true};
   Chart by_iteration{.title = "Held-out score, on half of the counts", .by_iteration = false};
-  Chart means{.title = fmt::format("Region means ({})", run.units)};
+  Chart means{.title = fmt::format("Region means ({})", ShownUnits(run.units).name)};
   for (const bool is_reference : {false, true}) {
     const Run* one = is_reference ? reference : &run;
     if (one == nullptr) continue;
@@ -88,11 +92,16 @@ std::vector<Chart> convergence_charts(const Run& run, const Run* reference, cons
 }
 
 Chart profile_chart(const Run& run, const Measures& measures) {
-  Chart chart{.title = fmt::format("Profile ({} against mm)", run.units.empty() ? "value" : run.units),
+  Chart chart{.title = fmt::format("Profile ({} against mm)",
+                                   run.units.empty() ? "value" : ShownUnits(run.units).name),
               .series = {look_of(false), look_of(true)},
               .by_iteration = false};
-  chart.series[0].points = measures.of_run().profile;
-  chart.series[1].points = measures.of_reference().profile;
+  for (Series* series = chart.series.data();
+       const Readings* readings : {&measures.of_run(), &measures.of_reference()}) {
+    const double factor = ShownUnits(readings->units).factor;
+    for (const auto& [mm, value] : readings->profile) series->points.push_back({mm, factor * value});
+    ++series;
+  }
   std::erase_if(chart.series, [](const Series& series) { return series.points.empty(); });
   return chart;
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "app/render/framing.hpp"
+#include "gui/model/figures.hpp"
 
 namespace photopeak::gui {
 namespace {
@@ -23,6 +24,17 @@ std::optional<float> voxel_value(const Image& image, int frame, const Vec3& poin
   return image.values[frame * image.grid.voxels() + image.grid.index(index(0), index(1), index(2))];
 }
 
+/// `whole_body` is the first preset in the underlay's own values.
+render::Window in_own_values(const CtWindow& window, const render::Window& whole_body) {
+  const auto value = [&](double side) {
+    constexpr CtWindow usual;
+    const double hu = window.level_hu + side * window.width_hu / 2;
+    return std::lerp(whole_body.low, whole_body.high,
+                     static_cast<float>(0.5 + (hu - usual.level_hu) / usual.width_hu));
+  };
+  return {value(-1), value(1)};
+}
+
 }  // namespace
 
 std::optional<float> Scene::value_at(const Vec3& point_mm) const {
@@ -31,9 +43,11 @@ std::optional<float> Scene::value_at(const Vec3& point_mm) const {
 
 std::string Scene::describe(const Vec3& point_mm) const {
   std::string text = fmt::format("x {:.1f}  y {:.1f}  z {:.1f} mm", point_mm[0], point_mm[1], point_mm[2]);
-  if (const auto value = value_at(point_mm)) text += fmt::format("     {:.4g} {}", *value, units);
-  if (const auto value = underlay ? voxel_value(*underlay, 0, point_mm) : std::nullopt) {
-    const bool hounsfield = layers.underlay_window.low < 0;
+  if (const auto value = value_at(point_mm)) text += "     " + ShownUnits(units).text(*value);
+  if (!underlay) return text;
+  const Grid& shown = layers.underlay_moved_to ? *layers.underlay_moved_to : underlay->grid;
+  if (const auto value = voxel_value(*underlay, 0, underlay->grid.position_mm(shown.voxel_at(point_mm)))) {
+    const bool hounsfield = layers.edge_window && layers.edge_window->low < 0;
     text += hounsfield ? fmt::format("     {:.0f} HU", *value) : fmt::format("     mu {:.3f} /cm", *value);
   }
   return text;
@@ -76,7 +90,7 @@ render::Window Display::window() const {
   const SharedRun& run = session_.run();
   if (look_.window || !run) return look_.window.value_or(render::Window{});
   // A reconstruction's noise is a small part of its peak.
-  const float peak = run->hottest.peak * (shows_deviation() ? 0.15F : 1);
+  const float peak = look_.peak.value_or(run->hottest.peak) * (shows_deviation() ? 0.15F : 1);
   return {0, peak > 0 ? peak : 1};
 }
 
@@ -97,7 +111,9 @@ Scene Display::scene_of(SharedImage image, std::string units) const {
   if (const Anatomy anatomy = session_.anatomy(); anatomy.image && (look_.fusion || look_.edges)) {
     scene.underlay = anatomy.image;
     scene.layers.underlay = anatomy.image.get();
-    scene.layers.underlay_window = anatomy.window;
+    scene.layers.underlay_moved_to = anatomy.moved_to;
+    scene.layers.underlay_window = in_own_values(look_.ct_window, anatomy.window);
+    scene.layers.edge_window = anatomy.window;
     scene.layers.opacity = look_.opacity;
     scene.layers.fused = look_.fusion;
     scene.layers.edges = look_.edges;
@@ -143,6 +159,13 @@ void Display::drag_window(double raise, double stretch) {
   const double new_low = std::clamp<double>(low + raise * width, std::min(low, 0.F), high - width / 2);
   look_.window = {static_cast<float>(new_low),
                   static_cast<float>(new_low + (high - new_low) * std::exp(stretch))};
+  changed();
+}
+
+void Display::drag_ct_window(double raise, double stretch) {
+  auto& [width_hu, level_hu] = look_.ct_window;
+  level_hu = std::clamp(level_hu + raise * width_hu, -1000.0, 3000.0);
+  width_hu = std::clamp(width_hu * std::exp(stretch), 10.0, 4000.0);
   changed();
 }
 

@@ -8,13 +8,41 @@
 namespace photopeak::gui {
 
 /// What the left button does in a slice.
-enum class Tool : std::uint8_t { cursor, pan, sphere, threshold, profile };
+enum class Tool : std::uint8_t {
+  cursor,
+  pan,
+  move_ct,
+  move_region,
+  sphere,
+  ellipsoid,
+  threshold,
+  grown,
+  profile
+};
+
+/// A CT's window as radiologists give it.
+struct CtWindow {
+  double width_hu = 1200;
+  double level_hu = -200;
+
+  bool operator==(const CtWindow&) const = default;
+};
+
+/// The first is that of `render::anatomy_window`.
+inline constexpr auto ct_presets = std::to_array<Word<CtWindow>>({{"Whole body", {}},
+                                                                  {"Soft tissue", {400, 40}},
+                                                                  {"Liver", {150, 60}},
+                                                                  {"Lung", {1500, -600}},
+                                                                  {"Bone", {1800, 400}},
+                                                                  {"Brain", {80, 40}}});
 
 /// How images are shown. All panes share it, which is what links them.
 struct Look {
   Tool tool = Tool::cursor;
   render::ColourMap colour_map = render::ColourMap::inferno;
   std::optional<render::Window> window;  ///< Unless it follows the image's peak.
+  std::optional<float> peak;             ///< Of a part of the image, for the window to follow instead.
+  CtWindow ct_window;                    ///< A mu map is taken as a CT of the same densities.
   bool fusion = true;
   float opacity = 1;
   bool edges = false;
@@ -72,6 +100,8 @@ class Display {
   void zoom_about(const Vec3& point_mm, double factor);
   /// Moves the window's bottom by a share of its width, and stretches it by the exponential of another.
   void drag_window(double raise, double stretch);
+  /// The same for the CT's level and width.
+  void drag_ct_window(double raise, double stretch);
   void go_to_hottest();
   /// Frames the body.
   void fit();

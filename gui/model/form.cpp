@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "app/job/idle_settings.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/core/words.hpp"
 
 namespace photopeak::gui {
@@ -73,37 +74,26 @@ const Sweep* sweep_of(const Setting& setting) {
   return found == sweeps.end() ? nullptr : &*found;
 }
 
-std::vector<std::string_view> form_groups() {
-  std::vector<std::string_view> groups{"Algorithm"};
+std::vector<FormEntry> form_rows() {
   Job job;
-  for (const Setting& setting : settings_of(job)) {
-    if (is_in_form(setting) && setting.group != "Input" && std::ranges::count(groups, setting.group) == 0)
-      groups.push_back(setting.group);
+  const Settings settings = settings_of(job);
+  std::vector<FormEntry> rows(form_entries().begin(), form_entries().end());
+  std::erase_if(rows, [&](const FormEntry& row) { return find_setting(settings, row.setting) == nullptr; });
+  for (const Setting& setting : settings) {
+    if (is_in_form(setting) && std::ranges::count(rows, setting.name, &FormEntry::setting) == 0)
+      rows.push_back({"Other", setting.name, setting.name});
   }
-  groups.emplace_back("Input");
-  return groups;
+  return rows;
 }
 
 bool is_in_form(const Setting& setting) {
-  return !setting.positional && !setting.is_about_output() && setting.path != PathRole::output;
+  const bool is_drawn = setting.name == "region";
+  return !is_drawn && !setting.positional && !setting.is_about_output() && setting.path != PathRole::output;
 }
 
 bool applies(const Job& job, const Setting& setting) {
   return unmet_need(job, setting.name).empty() &&
          (setting.name != "subsets" || job.method.algorithm != Algorithm::mlem);
-}
-
-std::string label_of(const Setting& setting) {
-  std::vector<std::string> words;
-  for (const std::string_view word : split(setting.name, "-")) {
-    std::string& added = words.emplace_back(word);
-    const bool initials = word == "ct" || word == "psf" || word == "fbp";
-    for (std::size_t i = 0; i < added.size() && (initials || (i == 0 && words.size() == 1)); ++i)
-      added[i] = static_cast<char>(std::toupper(added[i]));
-  }
-  if (const std::string_view unit = unit_of(setting); !unit.empty())
-    words.push_back(fmt::format("({})", unit));
-  return join(words, " ");
 }
 
 std::string tooltip_of(const Setting& setting) {
@@ -121,17 +111,35 @@ std::string text_of(Job job, std::string_view setting) {
   return join(find_setting(settings, setting)->texts(), ",");
 }
 
+std::string to_text(const CtShift& shift) {
+  std::vector<double> numbers(shift.mm.begin(), shift.mm.end());
+  if (shift.degrees != Vec3{}) numbers.insert(numbers.end(), shift.degrees.begin(), shift.degrees.end());
+  return join(
+      mapped(numbers, [](double number) { return fmt::format("{}", std::round(10 * number) / 10 + 0.0); }),
+      ",");
+}
+
 Job with_setting(Job job, std::string_view setting, const std::string& text) {
   if (text.empty())
     return reset_where(std::move(job), [&](const Setting& any) { return any.name == setting; });
   const Settings settings = settings_of(job);
   find_setting(settings, setting)->assign({text});
+  // Each takes the other's place.
+  if (setting == "sensitivity") job.calibration.clear();
+  if (setting == "calibration") job.units.cps_per_mbq.reset();
   return job;
 }
 
 Job effective(Job job) {
   if (job.method.algorithm == Algorithm::mlem) job.method.subsets.reset();
+  job.partial_volume = job.partial_volume && job.regions.any();
   return without_idle_settings(std::move(job));
+}
+
+Job as_run(Job job) {
+  job = effective(std::move(job));
+  if (!job.partial_volume) job.regions.shapes.clear();
+  return job;
 }
 
 Job for_next_study(Job job) {
@@ -142,7 +150,8 @@ Job for_next_study(Job job) {
 
 Job for_any_study(Job job) {
   return reset_where(std::move(job), [](const Setting& setting) {
-    const bool personal = setting.name == "dose" || setting.name == "weight" || setting.name == "pick-ct";
+    const bool personal = setting.name == "dose" || setting.name == "weight" || setting.name == "pick-ct" ||
+                          (setting.name == "ct-shift" && setting.texts().size() > 1);
     return personal || setting.group == "Input" || setting.group == "Regions" ||
            (names_a_file(setting) && setting.name != "calibration");
   });

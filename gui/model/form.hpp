@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "app/job/job.hpp"
+#include "gui/model/form_labels.hpp"
 
 /// How the table of settings appears as a form.
 namespace photopeak::gui {
@@ -29,23 +30,25 @@ struct Sweep {
 /// Null for a setting that has no slider.
 const Sweep* sweep_of(const Setting& setting);
 
-/// The groups that a form has, those changed most often first.
-std::vector<std::string_view> form_groups();
+/// A row for each setting that a form has, those changed most often first.
+std::vector<FormEntry> form_rows();
 bool is_in_form(const Setting& setting);
 /// Whether the setting has any effect beside the job's others.
 bool applies(const Job& job, const Setting& setting);
 
-std::string label_of(const Setting& setting);
 /// The help, with the unit, the range and the flag.
 std::string tooltip_of(const Setting& setting);
 /// As it would be typed.
 std::string text_of(Job job, std::string_view setting);
 
+std::string to_text(const CtShift& shift);
 /// An empty text means the default. Throws a `UsageError` for one that the setting cannot take.
 Job with_setting(Job job, std::string_view setting, const std::string& text);
 
-/// What is run: a form keeps settings that the chosen algorithm has no use for.
+/// What has an effect: a form keeps settings that the chosen algorithm has no use for.
 Job effective(Job job);
+/// What the viewer runs. It measures drawn regions itself, so only their partial volume needs the run.
+Job as_run(Job job);
 /// The settings that stay when another study is opened: those of the algorithm and the device.
 Job for_next_study(Job job);
 /// Without the files and figures that belong to one study, for a queue.

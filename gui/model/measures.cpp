@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/job/shape_text.hpp"
 #include "app/report/region_tables.hpp"
+#include "gui/model/figures.hpp"
 #include "recon/algorithms/regions/error_bars.hpp"
+#include "recon/core/words.hpp"
 
 namespace photopeak::gui {
 namespace {
@@ -39,62 +42,106 @@ std::vector<render::Point> profile_along(const Line& line, const Image& image, i
   return profile;
 }
 
+/// The run lists the drawn regions last, and the readings list them first.
+CorrectedTotals corrected_in(const Run& run, int gate, const std::vector<Shape>& shapes,
+                             std::size_t regions) {
+  if (run.result == nullptr || !run.result->regions || run.result->regions->result.corrected.empty())
+    return {};
+  CorrectedTotals totals = run.result->regions->result.corrected[gate % run.image->frames];
+  if (totals.size() != regions || parse_shapes(run.finished->job().regions.shapes) != shapes) return {};
+  std::ranges::rotate(totals, totals.end() - std::ssize(shapes));
+  return totals;
+}
+
 }  // namespace
+
+Shape ball(const Vec3& centre_mm, double diameter_mm, Shape::Kind kind, double share) {
+  return {"", centre_mm, {diameter_mm, diameter_mm, diameter_mm}, kind, share};
+}
 
 std::vector<std::string> Readings::cells(int region) const {
   using S = RegionStatistics;
-  std::vector<std::string> texts{fmt::format("{:.4g}", statistics[region].volume_ml)};
-  for (const auto figure : {&S::mean, &S::maximum, &S::peak, &S::total}) {
-    const auto number = [](double value, int digits) {
-      return std::abs(value) < std::pow(10, digits) ? fmt::format("{:.{}g}", value, digits)
-                                                    : fmt::format("{:.0f}", value);
-    };
-    const double factor = figure == &S::total ? total_to_mbq.value_or(1) : 1;
-    texts.push_back(statistics[region].volume_ml > 0 ? number(factor * statistics[region].*figure, 4) : "");
-    if (texts.back().empty()) continue;
-    if (!errors.empty()) texts.back() += " ± " + number(factor * errors[region].*figure, 2);
-    if (figure == &S::total && total_to_mbq) texts.back() += " MBq";
+  const auto with_error = [](double factor, double value, std::optional<double> error) {
+    return figure(factor * value) + (error ? " ± " + figure(factor * *error, 2) : "");
+  };
+  const std::optional<double> to_mbq = mbq_per_voxel_value(units, regions.grid);
+  const std::string total_units = to_mbq ? " MBq" : "";
+  const double to_total = to_mbq.value_or(units == "SUV" ? regions.grid.voxel_ml() : 1);
+
+  std::vector<std::string> texts{figure(statistics[region].volume_ml)};
+  for (const auto member : {&S::mean, &S::maximum, &S::peak, &S::total}) {
+    const bool is_total = member == &S::total;
+    const std::string text =
+        with_error(is_total ? to_total : ShownUnits(units).factor, statistics[region].*member,
+                   errors.empty() ? std::nullopt : std::optional(errors[region].*member));
+    texts.push_back(statistics[region].volume_ml > 0 ? text + (is_total ? total_units : "") : "");
   }
   const std::optional<double>& change = curves[region].change_percent;
   texts.push_back(change ? fmt::format("{:+.2f}%", *change) : "");
   texts.push_back(fmt::format("{:.0f}%", 100 * regions.members[region].measured_share));
+  const std::optional<CorrectedTotal> total = corrected.empty() ? std::nullopt : corrected[region];
+  texts.push_back(total ? with_error(to_total, total->total, total->deviation) + total_units : "");
   return texts;
 }
 
-Measures::Measures(UiQueue& ui_queue, Session& session, Display& display) : worker_(ui_queue) {
-  session.opened.connect([this] {
-    shapes_.clear();
-    named_ = 0;
-    set_line({});
-  });
+Table Readings::table() const {
+  RegionFigures found{.frames = {statistics}};
+  if (!errors.empty()) found.deviations = {errors};
+  if (!corrected.empty()) found.corrected = {corrected};
+  return region_table(regions, units, found);
+}
+
+Measures::Measures(UiQueue& ui_queue, Session& session, Display& display)
+    : session_(session), worker_(ui_queue) {
+  session.opened.connect([this] { set_line({}); });
   display.changed.connect([&, this] {
     const SharedRun& reference = session.reference();
     const int gate = display.look().gate;
     const std::array sources{
         Source{session.run(), display.iteration(), gate, session.subject()},
         Source{reference, reference ? reference->iterations() : 0, gate, session.subject()}};
-    if (sources == sources_) return;
+    std::vector<Shape> shapes = parse_shapes(session.job().regions.shapes);
+    if (sources == sources_ && shapes == shapes_) return;
     sources_ = sources;
+    shapes_ = std::move(shapes);
     update();
   });
 }
 
-int Measures::add(const Sphere& sphere, std::optional<double> threshold) {
-  shapes_.push_back({fmt::format("{} {}", threshold ? "Threshold" : "Sphere", ++named_), sphere, threshold});
-  update();
+int Measures::add(Shape shape) {
+  constexpr std::array kinds{"Region", "Threshold", "Grown"};
+  for (std::size_t number = shapes_.size() + 1; shape.name.empty(); ++number) {
+    const std::string name = fmt::format("{} {}", kinds.at(static_cast<std::size_t>(shape.kind)), number);
+    if (std::ranges::count(shapes_, name, &Shape::name) == 0) shape.name = name;
+  }
+  Job job = session_.job();
+  job.regions.shapes.push_back(to_text(shape));
+  session_.set_job(std::move(job));
   return static_cast<int>(shapes_.size()) - 1;
 }
 
-void Measures::reshape(int number, const Sphere& sphere, std::optional<double> threshold) {
+void Measures::reshape(int number, const Shape& shape) {
   if (number >= std::ssize(shapes_)) return;
-  shapes_[number].sphere = sphere;
-  shapes_[number].threshold = threshold;
-  update();
+  Job job = session_.job();
+  job.regions.shapes[number] = to_text(shape);
+  session_.set_job(std::move(job));
 }
 
 void Measures::remove(int number) {
-  shapes_.erase(shapes_.begin() + number);
-  update();
+  Job job = session_.job();
+  job.regions.shapes.erase(job.regions.shapes.begin() + number);
+  session_.set_job(std::move(job));
+}
+
+std::optional<int> Measures::shape_at(const Vec3& point_mm) const {
+  std::optional<int> smallest;
+  const auto size_of = [&](int number) { return distance_mm(shapes_[number].diameters_mm); };
+  for (int number = 0; number < std::ssize(shapes_); ++number) {
+    Vec3 offset = moved(point_mm, -1, shapes_[number].centre_mm);
+    for (int i = 0; i < 3; ++i) offset[i] /= shapes_[number].diameters_mm[i] / 2;
+    if (dot(offset, offset) <= 1 && (!smallest || size_of(number) < size_of(*smallest))) smallest = number;
+  }
+  return smallest;
 }
 
 void Measures::set_line(std::optional<Line> line) {
@@ -110,9 +157,9 @@ Readings Measures::read(const Source& source, const std::vector<Shape>& shapes,
   const Grid& grid = shown->grid;
   const std::span<const float> values = frame_of(*shown, source.gate);
   const bool first_gate = source.gate % run.image->frames == 0;
-  Readings readings{.regions = {grid}, .total_to_mbq = mbq_per_voxel_value(run.units, grid)};
+  Readings readings{.regions = {grid}, .units = run.units};
   std::vector<Region>& regions = readings.regions.members;
-  for (const Shape& shape : shapes) regions.push_back(sphere_region(grid, shape.sphere, shape.name));
+  for (const Shape& shape : shapes) regions.push_back(ellipsoid_region(grid, shape));
   if (source.subject && source.subject->regions.grid == grid)
     std::ranges::copy(source.subject->regions.members, std::back_inserter(regions));
   readings.regions.keep_to_slices(run.measured_slices);
@@ -122,13 +169,13 @@ Readings Measures::read(const Source& source, const std::vector<Shape>& shapes,
     readings.curves.push_back(
         curve_of(region, run, first_gate ? std::optional(source.iteration) : std::nullopt));
   for (std::size_t i = 0; i < shapes.size(); ++i) {
-    if (!shapes[i].threshold) continue;
-    regions[i] =
-        part_above(regions[i], grid, values, *shapes[i].threshold * maximum_of(regions[i], grid, values));
-    readings.curves[i].name += "'s sphere";
+    if (!shapes[i].is_picked()) continue;
+    regions[i] = picked_part(regions[i], shapes[i], grid, values);
+    readings.curves[i].name += "'s bounds";
   }
   if (line) readings.profile = profile_along(*line, *shown, source.gate);
   readings.statistics = measure(readings.regions, values);
+  if (shown == run.image) readings.corrected = corrected_in(run, source.gate, shapes, regions.size());
   if (run.replicates.empty() || shown != run.image || !first_gate) return readings;
 
   ErrorBars bars(readings.regions, values);
@@ -136,7 +183,7 @@ Readings Measures::read(const Source& source, const std::vector<Shape>& shapes,
   readings.errors = bars.deviations();
   readings.replicates = static_cast<int>(run.replicates.size());
   for (std::size_t i = 0; i < readings.errors.size(); ++i) {
-    if (i >= shapes.size() || !shapes[i].threshold) readings.curves[i].error = readings.errors[i].mean;
+    if (i >= shapes.size() || !shapes[i].is_picked()) readings.curves[i].error = readings.errors[i].mean;
   }
   return readings;
 }

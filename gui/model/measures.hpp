@@ -2,19 +2,15 @@
 
 #include <map>
 
+#include "app/report/table.hpp"
 #include "gui/model/viewport.hpp"
+#include "recon/algorithms/regions/shape.hpp"
 #include "recon/algorithms/regions/statistics.hpp"
 #include "recon/core/vec3.hpp"
 
 namespace photopeak::gui {
 
-/// A region as the user drew it.
-struct Shape {
-  std::string name;
-  Sphere sphere;
-  /// For a threshold region: the part of the sphere that reaches this share of its maximum.
-  std::optional<double> threshold;
-};
+Shape ball(const Vec3& centre_mm, double diameter_mm, Shape::Kind kind = {}, double share = Shape().share);
 
 struct Line {
   Vec3 from_mm{};
@@ -39,25 +35,31 @@ struct Readings {
   std::vector<Curve> curves;
   std::vector<render::Point> profile;  ///< Millimetres along the line, and the value.
   int replicates = 0;
-  std::optional<double> total_to_mbq;  ///< For an image in Bq/mL.
+  std::string units;
+  CorrectedTotals corrected;  ///< For the partial volume; empty unless the run has corrected these regions.
 
-  /// A region's volume, mean, maximum, peak and total, each with its error if it has one; then the change and
-  /// the measured share.
+  /// A region's volume, mean, maximum, peak and total, each with its error if it has one; then the change,
+  /// the measured share and the corrected total.
   [[nodiscard]] std::vector<std::string> cells(int region) const;
+  /// With the columns of `photopeak recon`.
+  [[nodiscard]] Table table() const;
 };
 
-/// Regions and a line profile, measured off the UI thread on the run and on its reference.
+/// Regions and a line profile, measured off the UI thread on the run and on its reference. The shapes are
+/// kept in the session's job.
 class Measures {
  public:
   Measures(UiQueue& ui_queue, Session& session, Display& display);
 
-  /// Names it, and gives its number.
-  int add(const Sphere& sphere, std::optional<double> threshold);
-  void reshape(int number, const Sphere& sphere, std::optional<double> threshold);
+  /// Names it if it has no name, and gives its number.
+  int add(Shape shape);
+  void reshape(int number, const Shape& shape);
   void remove(int number);
   void set_line(std::optional<Line> line);
 
   [[nodiscard]] const std::vector<Shape>& shapes() const { return shapes_; }
+  /// The number of the smallest whose ellipsoid holds the point.
+  [[nodiscard]] std::optional<int> shape_at(const Vec3& point_mm) const;
   [[nodiscard]] const std::optional<Line>& line() const { return line_; }
   /// They lag behind the shapes while `busy`.
   [[nodiscard]] const Readings& of_run() const { return readings_[0]; }
@@ -80,8 +82,8 @@ class Measures {
                        const std::optional<Line>& line);
   void update();
 
+  Session& session_;
   std::vector<Shape> shapes_;
-  int named_ = 0;
   std::optional<Line> line_;
   std::array<Source, 2> sources_;
   std::array<Readings, 2> readings_;

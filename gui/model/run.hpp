@@ -8,6 +8,7 @@
 
 #include "app/render/colour.hpp"
 #include "app/render/hottest.hpp"
+#include "io/image_file.hpp"
 #include "recon/core/history.hpp"
 #include "recon/prepare/findings.hpp"
 
@@ -42,6 +43,7 @@ class Timeline {
 struct Anatomy {
   SharedImage image;
   render::Window window;
+  std::optional<Grid> moved_to;
 };
 
 /// A reconstruction as far as it has got, or an image from a file. Its images are in `units`.
@@ -56,6 +58,7 @@ struct Run {
   // Of an image from a file. A reconstruction's are its subject's.
   Anatomy anatomy;
   Findings findings;
+  io::ImageNotes notes;
 
   History history;
   std::vector<HeldOutScore> held_out;

@@ -13,7 +13,7 @@ namespace photopeak::gui {
 /// Runs jobs off the UI thread, on devices that stay warm. Each new one replaces the one before it.
 class Runner {
  public:
-  enum class State : std::uint8_t { idle, preparing, running, paused, cancelling };
+  enum class State : std::uint8_t { idle, preparing, running, paused, dragging, cancelling };
 
   /// Called on the UI thread.
   struct Listener {
@@ -29,6 +29,9 @@ class Runner {
   void prepare(const SharedSubject& subject, const Job& job);
   /// Prepares and solves.
   void start(const SharedSubject& subject, const Job& job);
+  /// Solves with the CT moved, and nothing else redone. A run that is under way from an earlier call goes on,
+  /// so that images keep coming while the mouse moves.
+  void drag_ct(const SharedSubject& subject, const MethodOptions& method, const CtShift& shift);
   /// A pause begins when the present iteration ends.
   void set_paused(bool paused);
   void cancel();
@@ -46,6 +49,7 @@ class Runner {
   void begin(State state, const SharedSubject& subject, const Job& job);
   void enter(State state, Step step = {});
   // On the worker's thread.
+  SharedSubject make_ready(Reconstruction& reconstruction, const Task& task);
   void work(Reconstruction reconstruction, bool solve, const Task& task);
 
   std::size_t budget_bytes_;
@@ -56,6 +60,7 @@ class Runner {
   Gate gate_;
   Devices devices_ = machine_devices();
   SetUpStage set_up_;
+  std::shared_ptr<Reconstruction> dragged_;  ///< Only the worker looks into it.
   Worker worker_;
 };
 

@@ -76,7 +76,9 @@ SharedRun read_run(const fs::path& path, const std::optional<Vec3>& centre_mm,
   Run run{.units = file.notes.units,
           .method = "Saved image",
           .measured_slices = measured_slices(file.image, file.notes.measured_slices),
+          .notes = file.notes,
           .history = file.notes.history};
+  run.notes.source = path;
   for (const std::string& assumption : file.assumptions) run.findings.assumed(Topic::file, "{}", assumption);
   if (!cts.empty()) run.anatomy = read_anatomy(file, cts, run.findings);
   const Vec3 place_mm = centre_mm.value_or(file.image.grid.centre_mm());

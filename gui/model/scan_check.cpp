@@ -38,6 +38,16 @@ Projections counts_in(const Subject& subject, int window) {
   return {subject.study->scans.front().detector, std::move(counts)};
 }
 
+/// What is added to the projector's counts in a window; null if nothing is.
+std::shared_ptr<const Stack> scatter_in(const Subject& subject, int window) {
+  if (!subject.modelled) return nullptr;
+  const auto& [study, plan, problem] = *subject.modelled;
+  const auto peak = std::ranges::find(plan.peaks, window, &Photopeak::window);
+  if (peak == plan.peaks.end()) return nullptr;
+  const std::vector<float>& scatter = problem.measurements[peak - plan.peaks.begin()].additive;
+  return scatter.empty() ? nullptr : stack_of({study->scans.front().detector, scatter}, problem);
+}
+
 double misfit_of(std::span<const float> measured, std::span<const float> modelled) {
   double squares = 0, bins = 0;
   for (std::size_t i = 0; i < measured.size(); ++i) {
@@ -101,8 +111,8 @@ void ScanCheck::update() {
       window_ && *window_ < std::ssize(subject->study->scans.front().windows) ? *window_ : peak;
   const bool current = session_.result() != nullptr && !session_.stale() && !session_.runner().solving();
   const SharedRun run = current && window == peak ? session_.run() : nullptr;
-  const bool same_scan =
-      subject_ && subject_->problem == subject->problem && subject_->shifts == subject->shifts;
+  const bool same_scan = subject_ && subject_->problem == subject->problem &&
+                         subject_->shifts == subject->shifts && subject_->modelled == subject->modelled;
   if (same_scan && run_ == run && shown_window_ == window) return;
   if (subject_ && subject_->study != subject->study) stacks_ = {};
   subject_ = subject;
@@ -122,7 +132,9 @@ void ScanCheck::measure() {
         subject->shifts.empty()
             ? nullptr
             : stack_of(measured->projections.unshifted(subject->shifts), *subject->problem);
+    const SharedStack scatter = scatter_in(*subject, window);
     task.reply([=, this] {
+      stacks_[static_cast<int>(Kind::scatter)] = scatter;
       stacks_[static_cast<int>(Kind::measured)] = measured;
       stacks_[static_cast<int>(Kind::steadied)] = steadied;
       changed();
@@ -172,10 +184,10 @@ Bytes ScanCheck::dead_pixels(int view) const {
 Chart ScanCheck::chart() const {
   if (!subject_->shifts.empty()) return chart_of(subject_->shifts);
   Chart chart{.title = "Counts by view"};
-  for (const Kind kind : {Kind::measured, Kind::modelled}) {
+  for (auto [kind, series] : {std::pair{Kind::measured, Series{.name = "scan"}},
+                              std::pair{Kind::modelled, Series{.name = "model", .colour = 1, .dashed = true}},
+                              std::pair{Kind::scatter, Series{.name = "scatter", .colour = 2}}}) {
     if (stack(kind) == nullptr) continue;
-    const bool modelled = kind == Kind::modelled;
-    Series series{.name = modelled ? "model" : "scan", .colour = modelled ? 1 : 0, .dashed = modelled};
     for (const double total : stack(kind)->totals)
       series.points.push_back({series.points.size() + 1.0, total});
     chart.series.push_back(std::move(series));

@@ -14,7 +14,7 @@ namespace photopeak::gui {
 /// as the job sums them.
 class ScanCheck {
  public:
-  enum class Kind : std::uint8_t { measured, steadied, modelled, residual };
+  enum class Kind : std::uint8_t { measured, steadied, modelled, residual, scatter };
 
   /// Projections with the windows that suit them.
   struct Stack {
@@ -34,7 +34,8 @@ class ScanCheck {
 
   /// The energy window, from 0.
   [[nodiscard]] int window() const { return shown_window_; }
-  /// Null until it is ready. The last two need a finished run, and the photopeak's window.
+  /// Null until it is ready. All but the first two need a photopeak's window, and the model and the residual
+  /// a finished run.
   [[nodiscard]] const Stack* stack(Kind kind) const { return stacks_[static_cast<int>(kind)].get(); }
   /// 1 for the pixels of a view that are left out of the model, laid out as `Projections::view` does.
   [[nodiscard]] Bytes dead_pixels(int view) const;
@@ -48,6 +49,8 @@ class ScanCheck {
   [[nodiscard]] double angle_deg(int view) const;
   /// Whether the modelled counts are there or on their way.
   [[nodiscard]] bool has_model() const { return run_ != nullptr; }
+  /// Whether the scatter is still being simulated.
+  [[nodiscard]] bool awaits_scatter() const { return subject_ && !subject_->modelled; }
   [[nodiscard]] bool busy() const { return worker_.busy(); }
 
   Signal changed;
@@ -66,7 +69,7 @@ class ScanCheck {
   SharedSubject subject_;  ///< What the stacks are of, as are the next two.
   SharedRun run_;
   int shown_window_ = 0;
-  std::array<SharedStack, 4> stacks_;
+  std::array<SharedStack, 5> stacks_;
   double misfit_ = 0;
   int worst_view_ = 0;
   Worker worker_;

@@ -1,6 +1,7 @@
 #include "gui/model/scan_tiles.hpp"
 
 #include <algorithm>
+#include "gui/model/figures.hpp"
 
 namespace photopeak::gui {
 namespace {
@@ -10,6 +11,8 @@ using Kind = ScanCheck::Kind;
 std::string why_absent(const ScanCheck& check, Kind kind) {
   if (kind == Kind::measured) return "Reading…";
   if (kind == Kind::steadied) return "Set Motion to auto for this.";
+  if (kind == Kind::scatter)
+    return check.awaits_scatter() || check.busy() ? "Simulating…" : "No scatter is modelled in this window.";
   return check.has_model() ? "Projecting the image…" : "Shown for the photopeak, once a run has finished.";
 }
 
@@ -36,7 +39,7 @@ void colour(Tile& tile, Kind kind, render::Window window) {
 }  // namespace
 
 Tile view_tile(const ScanCheck& check, const TileChoice& choice) {
-  constexpr std::array captions{"Measured", "Motion removed", "Modelled", "Residual"};
+  constexpr std::array captions{"Measured", "Motion removed", "Modelled", "Residual", "Scatter"};
   Tile tile{.caption = captions[static_cast<int>(choice.kind)]};
   const ScanCheck::Stack* stack = stack_for(check, choice, tile);
   if (stack == nullptr) return tile;
@@ -47,12 +50,16 @@ Tile view_tile(const ScanCheck& check, const TileChoice& choice) {
       detector.columns * detector.column_spacing_mm / (detector.rows * detector.row_spacing_mm), 8.0);
   tile.marked_y = row_from_top(check, choice);
   const render::Window window =
-      choice.kind == Kind::residual ? stack->window : check.stack(Kind::measured)->window;
+      choice.kind >= Kind::residual ? stack->window : check.stack(Kind::measured)->window;
   colour(tile, choice.kind, window);
   if (choice.kind == Kind::residual) {
-    tile.note = fmt::format("±{:g} SD; mean square {:.3g}", window.high, check.misfit());
+    tile.note = fmt::format("±{:g} SD; χ² {:.3g} a bin", window.high, check.misfit());
   } else if (choice.kind == Kind::modelled) {
-    tile.note = fmt::format("0 to {:.3g} in both", window.high);
+    tile.note = fmt::format("0 to {} in both", figure(window.high, 3));
+  } else if (choice.kind == Kind::scatter) {
+    const double counts = check.stack(Kind::measured)->totals[choice.view];
+    tile.note = fmt::format("0 to {}; {:.0f}% of counts", figure(window.high, 3),
+                            counts > 0 ? 100 * stack->totals[choice.view] / counts : 0);
   } else {
     tile.note = fmt::format("View {} of {}, {:.1f}°", choice.view + 1, stack->projections.views(),
                             check.angle_deg(choice.view));

@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 Session::Session(UiQueue& ui_queue, SessionOptions options)
     : options_(std::move(options)),
       runner_(ui_queue, options_.budget_bytes,
-              {.prepared = [this](const SharedSubject& subject) { subject_ = subject, changed(); },
+              {.prepared = [this](const SharedSubject& subject) { take(subject); },
                .advanced = [this](const SharedRun& run) { advance(run); },
                .failed = report()}),
       reader_(ui_queue),
@@ -43,6 +43,7 @@ void Session::open(std::vector<std::string> paths, const std::optional<Job>& set
     if (paths.size() == 1 && io::extension_of(paths.front()) == ".toml") {
       job = {};
       read_job(paths.front(), job);
+      job.regions.check();
       if (!job.scans.empty()) return read_study(job, std::nullopt, paths, task);
       if (scans.empty()) throw Error("{}: this job names no scan; open one first", paths.front());
       job.scans = scans;
@@ -70,7 +71,8 @@ void Session::open_phantom(const std::string& name, const std::optional<Job>& se
 void Session::read_study(const Job& job, std::optional<io::Survey> survey, std::vector<std::string> source,
                          const Task& task) {
   try {
-    Reconstruction reconstruction(effective(job), std::move(survey));
+    job.regions.check();
+    Reconstruction reconstruction(as_run(job), std::move(survey));
     const auto subject = std::make_shared<const Subject>(make_subject(reconstruction, task.stop));
     task.reply([this, job, subject, paths = std::move(source)] {
       job_ = job;
@@ -85,13 +87,20 @@ void Session::adopt(SharedSubject subject, SharedRun image, std::vector<std::str
   runner_.cancel();
   subject_ = std::move(subject);
   source_ = std::move(source);
+  dragged_ct_.reset();
   if (!subject_) job_ = for_next_study(job_);
   // The reference goes too: another patient's image beside this one would be taken for the same patient's.
   std::array old{std::exchange(run_, std::move(image)), std::move(reference_)};
-  if (subject_) runner_.prepare(subject_, effective(job_));
+  if (subject_) runner_.prepare(subject_, as_run(job_));
   opened();
   changed();
   janitor_.submit([runs = std::move(old)](const Task&) {});
+}
+
+void Session::take(const SharedSubject& subject) {
+  subject_ = subject;
+  if (!holding_ct_) dragged_ct_.reset();
+  changed();
 }
 
 void Session::advance(const SharedRun& run) {
@@ -110,12 +119,12 @@ void Session::replace(SharedRun& slot, SharedRun run) {
 }
 
 void Session::set_job(Job job) {
-  const bool matters = !give_same_image(effective(job_), effective(job));
+  const bool matters = !give_same_image(as_run(job_), as_run(job));
   job_ = std::move(job);
   if (matters && live_ && subject_) return start();
   if (matters && subject_ && !runner_.solving()) {
     failure_.reset();
-    runner_.prepare(subject_, effective(job_));
+    runner_.prepare(subject_, as_run(job_));
   }
   changed();
 }
@@ -130,7 +139,7 @@ void Session::start() {
   if (!subject_) return;
   failure_.reset();
   repeating_on_.reset();
-  runner_.start(subject_, effective(job_));
+  runner_.start(subject_, as_run(job_));
 }
 
 void Session::repeat_on(DeviceKind device) {
@@ -139,6 +148,23 @@ void Session::repeat_on(DeviceKind device) {
   failure_.reset();
   repeating_on_ = device;
   runner_.start(subject_, job);
+}
+
+void Session::drag_ct(const CtShift& shift) {
+  if (!can_move_ct()) return;
+  dragged_ct_ = shift;
+  if (!std::exchange(holding_ct_, true)) dragged_method_ = resolved().method;
+  live_ ? runner_.drag_ct(subject_, dragged_method_, shift) : changed();
+}
+
+void Session::drop_ct() {
+  if (!std::exchange(holding_ct_, false) || !dragged_ct_) return;
+  job_ = with_setting(job_, "ct-shift", to_text(*dragged_ct_));
+  live_ ? start() : runner_.prepare(subject_, as_run(job_));
+}
+
+CtShift Session::ct_shift() const {
+  return dragged_ct_.value_or(subject_ ? subject_->ct_shift : CtShift{});
 }
 
 void Session::cancel() {
@@ -155,6 +181,22 @@ void Session::open_reference(const fs::path& path) {
   if (run_) centre_mm = run_->image->grid.centre_mm();
   read([=, this](const Task& task) {
     task.reply([this, image = read_run(path, centre_mm)] { set_reference(image); });
+  });
+}
+
+void Session::open_regions(const fs::path& path) {
+  read([=, this](const Task& task) {
+    Job saved;
+    read_job(path, saved);
+    saved.regions.check();
+    if (saved.regions.shapes.empty()) throw Error("{}: this job has no drawn regions", path.string());
+    task.reply([this, shapes = saved.regions.shapes] {
+      Job job = job_;
+      for (const std::string& shape : shapes) {
+        if (std::ranges::count(job.regions.shapes, shape) == 0) job.regions.shapes.push_back(shape);
+      }
+      set_job(std::move(job));
+    });
   });
 }
 
@@ -181,12 +223,15 @@ void Session::save_image(const SharedRun& run, const fs::path& path, Action save
 
 void Session::save(const fs::path& path, Action write, Action saved) {
   writer_.submit(
-      [path, subject = subject_, work = std::move(write), then = std::move(saved)](const Task& task) {
+      [path, subject = subject_, source = Paths(source_.begin(), source_.end()), work = std::move(write),
+       then = std::move(saved)](const Task& task) {
         if (subject) {
           Reconstruction stages = *subject->stages;
           Job job = stages.job();
           job.outputs = {path};
           check_not_inputs(job, stages.inputs());
+        } else {
+          check_not_input(path, source);
         }
         work();
         if (then) task.reply(then);
@@ -197,6 +242,7 @@ void Session::save(const fs::path& path, Action write, Action saved) {
 
 void Session::fail(Failure failure) {
   failure_ = std::move(failure);
+  if (!holding_ct_) dragged_ct_.reset();
   changed();
 }
 
@@ -208,7 +254,10 @@ void Session::dismiss_failure() {
 Anatomy Session::anatomy() const {
   if (!subject_) return run_ ? run_->anatomy : Anatomy{};
   if (subject_->anatomy == nullptr) return {};
-  return {SharedImage(subject_, subject_->anatomy), subject_->anatomy_window};
+  Anatomy anatomy{SharedImage(subject_, subject_->anatomy), subject_->anatomy_window};
+  if (ct_shift() != CtShift{})
+    anatomy.moved_to = ct_shift().applied_to(anatomy.image->grid, subject_->study->scans.front().centre_mm);
+  return anatomy;
 }
 
 const Findings& Session::findings() const {
@@ -234,7 +283,7 @@ Step Session::status() const {
 }
 
 bool Session::stale() const {
-  return run_ && run_->finished && !give_same_image(run_->finished->job(), effective(job_));
+  return run_ && run_->finished && !give_same_image(run_->finished->job(), as_run(job_));
 }
 
 }  // namespace photopeak::gui

@@ -34,11 +34,16 @@ class Session {
   /// Runs the result's job again on `device`. The result becomes the reference, and the device the setting,
   /// only once that run has an image to show.
   void repeat_on(DeviceKind device);
+  /// Shows the CT there, and in live mode the image that it gives. The settings change only on `drop_ct`.
+  void drag_ct(const CtShift& shift);
+  void drop_ct();
   void cancel();
 
   void keep_as_reference();
   void open_reference(const std::filesystem::path& path);
   void set_reference(SharedRun run);
+  /// Adds the drawn regions of a job file to the job's.
+  void open_regions(const std::filesystem::path& path);
 
   /// Writes a finished run's image as the command line would.
   void save_image(const SharedRun& run, const std::filesystem::path& path, Action saved = {});
@@ -61,6 +66,11 @@ class Session {
   [[nodiscard]] const Result* result() const { return run_ ? run_->result : nullptr; }
   /// What goes under the image; it may have no image.
   [[nodiscard]] Anatomy anatomy() const;
+  [[nodiscard]] bool can_move_ct() const {
+    return subject_ && subject_->anatomy != nullptr && subject_->plan->attenuation;
+  }
+  /// Where the CT or mu map is shown.
+  [[nodiscard]] CtShift ct_shift() const;
   /// Of the saved image, or of the study, with those of the result while the settings are still its own.
   [[nodiscard]] const Findings& findings() const;
   /// The settings with their defaults filled in, as far as they are known.
@@ -82,6 +92,7 @@ class Session {
   void read_study(const Job& job, std::optional<io::Survey> survey, std::vector<std::string> source,
                   const Task& task);
   void adopt(SharedSubject subject, SharedRun image, std::vector<std::string> source);
+  void take(const SharedSubject& subject);
   void advance(const SharedRun& run);
   void replace(SharedRun& slot, SharedRun run);
   Worker::Failed report();
@@ -91,6 +102,9 @@ class Session {
   std::vector<std::string> source_;
   Job job_;
   bool live_ = true;
+  std::optional<CtShift> dragged_ct_;  ///< Until the subject has it there.
+  bool holding_ct_ = false;
+  MethodOptions dragged_method_;  ///< With what was `auto` as it came out before the drag.
   SharedRun run_;
   SharedRun reference_;
   std::optional<DeviceKind> repeating_on_;  ///< Until the first image of `repeat_on`.

@@ -35,7 +35,11 @@ Subject make_subject(Reconstruction& reconstruction, const std::stop_token& stop
   subject.problem = &problem;
   const Options& options = reconstruction.pipeline().options;
   if (options.regions) subject.regions = *options.regions;
-  subject.regions.members.resize(std::min(subject.regions.members.size(), most_regions));
+  const std::size_t drawn = reconstruction.job().regions.shapes.size();
+  subject.regions.members.resize(std::min(subject.regions.members.size() - drawn, most_regions));
+  subject.ct_shift = plan.ct_shift;
+  subject.units = reconstruction.pipeline().units();
+  if (options.calibration) subject.calibrated_cps_per_mbq = options.calibration->cps_per_mbq;
   subject.resolved = reconstruction.job();
   subject.resolved.method = resolved(options.method, make_schedule(options, plan));
   subject.resolved.filter = describe(choose_filter(options, plan));

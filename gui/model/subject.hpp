@@ -20,7 +20,12 @@ struct Subject {
   const Problem* problem = nullptr;
   const Image* anatomy = nullptr;  ///< The CT, else the mu map, else null.
   render::Window anatomy_window;
-  Regions regions;  ///< Those that the job names.
+  CtShift ct_shift;
+  /// With its motion corrected and its scatter simulated; null until that is done.
+  std::shared_ptr<const PlannedStudy> modelled;
+  Units units;
+  std::optional<double> calibrated_cps_per_mbq;
+  Regions regions;  ///< Those that the job names, less the drawn ones.
   Shifts shifts;    ///< Empty unless motion is corrected.
   Findings findings;
   Job resolved;  ///< With the defaults that are known before solving filled in.

@@ -17,18 +17,23 @@ Workspace::Workspace(SessionOptions options, Action wake)
       measures(ui_queue, session, display),
       comparison(ui_queue, session, display),
       scan_check(ui_queue, session),
+      heart(ui_queue, session, display),
       queue(ui_queue),
       painter_(cpu::make_backend(1)) {}
 
 bool Workspace::busy() const {
   return session.busy() || spinner.busy() || measures.busy() || comparison.busy() || scan_check.busy() ||
-         queue.running();
+         heart.busy() || queue.running();
 }
 
 render::Picture Workspace::draw(const Scene& scene, const Viewport& viewport) {
   const render::Box& box = viewport.box();
   if (box.width < 1 || box.height < 1) return {};
   return render::render_slice(*painter_, scene.layers, viewport.visible(), box.width, box.height);
+}
+
+render::Picture Workspace::draw(const Scene& scene, const render::PlaneGeometry& plane) {
+  return render::render_slice(*painter_, scene.layers, plane, plane.width, plane.height);
 }
 
 std::string Workspace::command_line() const {
@@ -62,6 +67,23 @@ void Workspace::save_picture(const fs::path& path, render::Picture picture, Acti
 
 void Workspace::save_curves(const fs::path& path, Action saved) {
   const std::string text = curves_csv(*session.run(), session.reference().get(), measures);
+  session.save(path, [=] { io::write_text(path, text); }, std::move(saved));
+}
+
+void Workspace::save_table(const fs::path& path, Action saved) {
+  session.save(
+      path, [path, text = measures.of_run().table().csv()] { io::write_text(path, text); }, std::move(saved));
+}
+
+void Workspace::save_profile(const fs::path& path, Action saved) {
+  Table table{.columns = {"distance_mm", "value", "units"}};
+  for (const auto& [mm, value] : measures.of_run().profile)
+    table.rows.push_back({mm, value, measures.of_run().units});
+  session.save(path, [path, text = table.csv()] { io::write_text(path, text); }, std::move(saved));
+}
+
+void Workspace::save_regions(const fs::path& path, Action saved) {
+  const std::string text = to_toml(Job{.regions = {.shapes = session.job().regions.shapes}});
   session.save(path, [=] { io::write_text(path, text); }, std::move(saved));
 }
 

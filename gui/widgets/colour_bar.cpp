@@ -1,5 +1,6 @@
 #include <QWidget>
 
+#include "gui/model/figures.hpp"
 #include "gui/model/workspace.hpp"
 #include "gui/widgets/panels.hpp"
 #include "gui/widgets/parts.hpp"
@@ -12,7 +13,7 @@ class ColourBar : public QWidget {
  public:
   explicit ColourBar(std::function<Scene()> scene) : scene_(std::move(scene)) {
     setFixedWidth(std::max(24 + fontMetrics().horizontalAdvance("-0.0005"),
-                           8 + fontMetrics().horizontalAdvance("counts SD")));
+                           8 + fontMetrics().horizontalAdvance("kBq/mL SD")));
   }
 
  private:
@@ -22,9 +23,11 @@ class ColourBar : public QWidget {
     WidgetCanvas canvas(*this);
     const render::PlotStyle style = canvas.style();
     const int line = style.title_size;
-    canvas.draw_text(scene.units, 4, 2 + line / 2, {style.text, line});
+    const ShownUnits units(scene.units);
+    const auto shown = [&](float value) { return static_cast<float>(units.factor * value); };
+    canvas.draw_text(units.name, 4, 2 + line / 2, {style.text, line});
     render::draw_colour_bar(canvas, {4, 2 * line, 14, height() - 3 * line}, render::legend_of(scene.layers),
-                            scene.layers.window, style);
+                            {shown(scene.layers.window.low), shown(scene.layers.window.high)}, style);
   }
 
   std::function<Scene()> scene_;

@@ -11,6 +11,8 @@ namespace photopeak::gui {
 Commands::Commands(QMainWindow& window, Workspace& workspace) : window_(window), workspace_(workspace) {
   add_opening();
   add_saving();
+  add_region_files();
+  add_heart();
   add_running();
   add_comparing();
   add_viewing();
@@ -31,7 +33,8 @@ QAction* Commands::add(const char* name, const QString& text, const QKeySequence
 }
 
 void Commands::enable_when(QAction* action, const std::function<bool()>& condition) {
-  follow(action, {&workspace_.session.changed}, [=] { action->setEnabled(condition()); });
+  follow(action, {&workspace_.session.changed, &workspace_.measures.changed, &workspace_.heart.changed},
+         [=] { action->setEnabled(condition()); });
 }
 
 void Commands::add_running() {
@@ -95,16 +98,25 @@ void Commands::add_viewing() {
         name, text, {key}, tooltip,
         [&display, tool] { display.edit([tool](Look& look) { look.tool = tool; }); }, picture);
     action->setCheckable(true);
-    action->setChecked(tool == Tool::cursor);
+    follow(action, {&display.changed}, [=, &display] { action->setChecked(display.look().tool == tool); });
     tools.append(group->addAction(action));
   };
   add_tool(Tool::cursor, "tool-cursor", "&Cursor", "C",
            "Cursor: click to move it, and scroll through the slices", Icon::cursor);
-  add_tool(Tool::pan, "tool-pan", "P&an", "M", "Pan: drag the image. Ctrl and the wheel zoom", Icon::pan);
+  add_tool(Tool::pan, "tool-pan", "Pa&n", "M", "Pan: drag the image. Ctrl and the wheel zoom", Icon::pan);
+  add_tool(Tool::move_ct, "tool-move-ct", "&Align the CT", "A",
+           "Align the CT: drag it, and the image follows", Icon::move_ct);
+  enable_when(tools.back(), [this] { return workspace_.session.can_move_ct(); });
+  add_tool(Tool::move_region, "tool-move-region", "Mo&ve a region", "V", "Move a region: drag from inside it",
+           Icon::move_region);
   add_tool(Tool::sphere, "tool-sphere", "&Sphere region", "S", "Sphere region: drag from its centre",
            Icon::sphere);
+  add_tool(Tool::ellipsoid, "tool-ellipsoid", "&Ellipsoid region", "E",
+           "Ellipsoid region: drag from its centre to a corner", Icon::ellipsoid);
   add_tool(Tool::threshold, "tool-threshold", "&Threshold region", "T",
            "Threshold region: drag a sphere round a hot spot", Icon::threshold);
+  add_tool(Tool::grown, "tool-grown", "&Grown region", "G",
+           "Grown region: click on a hot spot, or drag out its bounds", Icon::grown);
   add_tool(Tool::profile, "tool-profile", "Line &profile", "P", "Line profile: drag along the line",
            Icon::profile);
 

@@ -41,6 +41,8 @@ class Commands {
   QAction* cancel = nullptr;
   QAction* live = nullptr;
   QList<QAction*> references;
+  QList<QAction*> regions;
+  QList<QAction*> heart;
 
   QList<QAction*> tools;
   QAction* fit = nullptr;
@@ -52,11 +54,16 @@ class Commands {
  private:
   void add_opening();
   void add_saving();
+  void add_region_files();
+  void add_heart();
   void add_running();
   void add_comparing();
   void add_viewing();
   void enable_when(QAction* action, const std::function<bool()>& condition);
   void ask_to_save_image(const std::function<void()>& then);
+  /// Asks for a file, and hands it to `save`. `name` is such as "curves".
+  using Save = std::function<void(Workspace&, const std::string& path, std::function<void()> saved)>;
+  std::function<void()> saving(const QString& name, const QStringList& formats, const Save& save);
   std::function<void()> saying(const QString& message);
 
   QMainWindow& window_;

@@ -3,6 +3,7 @@
 #include <QLabel>
 #include <QToolButton>
 
+#include "gui/model/figures.hpp"
 #include "gui/widgets/commands.hpp"
 #include "gui/widgets/panels.hpp"
 #include "gui/widgets/parts.hpp"
@@ -28,9 +29,10 @@ QWidget* make_figures(Workspace& workspace, QComboBox* planes) {
     add(name, tooltip, [=, &workspace] {
       const Comparison& comparison = workspace.comparison;
       if (!comparison.difference_scene().image) return std::string();
-      const std::string units = figure == &Difference::largest ? " " + workspace.session.run()->units : "";
+      if (figure == &Difference::largest)
+        return ShownUnits(workspace.session.run()->units).text(comparison.figures().largest);
       const bool near_one = figure == &Difference::sum_ratio || figure == &Difference::correlation;
-      return fmt::format("{:.{}g}{}", comparison.figures().*figure, near_one ? 7 : 4, units);
+      return fmt::format("{:.{}g}", comparison.figures().*figure, near_one ? 7 : 4);
     });
   };
   const Session& session = workspace.session;

@@ -21,6 +21,14 @@ std::function<void()> Commands::saying(const QString& message) {
   return [this, message] { window_.statusBar()->showMessage(message, 6000); };
 }
 
+std::function<void()> Commands::saving(const QString& name, const QStringList& formats, const Save& save) {
+  return [=, this] {
+    ask_for_output(
+        &window_, "Save the " + name, QString(name).replace(' ', '-'), formats,
+        [=, this](const std::string& path) { save(workspace_, path, saying("Saved the " + name + ".")); });
+  };
+}
+
 void Commands::when_safe(const std::function<void()>& then) {
   if (!workspace_.session.unsaved()) return then();
   ask_before_losing(
@@ -101,27 +109,22 @@ void Commands::add_saving() {
     exports.append(action);
     enable_when(action, condition);
   };
-  const auto saving = [this](const char* name, const char* format, auto save) {
-    return [=, this] {
-      ask_for_output(&window_, QString("Save the ") + name, name, {format},
-                     [=, this](const std::string& path) {
-                       std::invoke(save, workspace_, path, saying(QString("Saved the %1.").arg(name)));
-                     });
-    };
-  };
   const auto save_page = [this](Workspace& workspace, const std::string& path, Action saved) {
     workspace.save_picture(path, grab_without_paths(*current_page()), std::move(saved));
   };
   const auto has_study = [&session] { return session.subject() != nullptr; };
   offer(add("save-picture", "Save &picture…", {"Ctrl+P"}, "Save a picture of this page",
-            saving("picture", "PNG (*.png)", save_page)),
+            saving("picture", {"PNG (*.png)"}, save_page)),
         [&] { return session.subject() || session.run(); });
   offer(add("save-curves", "Save &curves…", {}, "Save the convergence curves as CSV",
-            saving("curves", "CSV (*.csv)", &Workspace::save_curves)),
+            saving("curves", {"CSV (*.csv)"}, &Workspace::save_curves)),
         [&] { return session.run() && !session.run()->history.empty(); });
+  offer(add("save-profile", "Save pro&file…", {}, "Save the values along the line as CSV",
+            saving("profile", {"CSV (*.csv)"}, &Workspace::save_profile)),
+        [this] { return !workspace_.measures.of_run().profile.empty(); });
   offer(add("save-job", "Save &job…", {},
             "Save the settings, for this viewer or for photopeak recon SCAN --job FILE",
-            saving("job", "Job (*.toml)", &Workspace::save_job)),
+            saving("job", {"Job (*.toml)"}, &Workspace::save_job)),
         has_study);
   offer(add("copy-command", "Copy command &line", {"Ctrl+Shift+C"}, "Copy the command that gives this image",
             [this] {
@@ -129,6 +132,40 @@ void Commands::add_saving() {
               saying("Copied the command line.")();
             }),
         has_study);
+}
+
+void Commands::add_region_files() {
+  Session& session = workspace_.session;
+  const Measures& measures = workspace_.measures;
+  regions = {add("open-regions", "Open re&gions…", {}, "Add the regions of a file of regions, or of a job",
+                 [&] {
+                   ask_for_input(&window_, "Open regions", Pick::file,
+                                 [&](const Paths& paths) { session.open_regions(paths.front()); });
+                 }),
+             add("save-regions", "Save r&egions…", {},
+                 "Save the drawn regions, for this viewer or for photopeak recon --job",
+                 saving("regions", {"Regions (*.toml)"}, &Workspace::save_regions)),
+             add("save-table", "Save &table…", {}, "Save the regions' figures as CSV",
+                 saving("table", {"CSV (*.csv)"}, &Workspace::save_table))};
+  enable_when(regions[0], [&] { return session.subject() || session.run(); });
+  enable_when(regions[1], [&] { return !measures.shapes().empty(); });
+  enable_when(regions[2], [&] { return !measures.of_run().statistics.empty(); });
+}
+
+void Commands::add_heart() {
+  const auto save = [](Workspace& workspace, const std::string& path, Action saved) {
+    workspace.heart.save(path, std::move(saved));
+  };
+  heart = {
+      add("find-heart", "&Find the axis again", {}, "Look for the left ventricle in this image",
+          [this] { workspace_.heart.find(); }),
+      add("save-short-axis", "Save short a&xis…", {},
+          "Save the heart's short-axis slices, or a picture of its three views",
+          saving("short axis",
+                 {"DICOM (*.dcm)", "NIfTI (*.nii.gz)", "NRRD (*.nrrd)", "The three views (*.png)"}, save))};
+  enable_when(heart[0], [this] { return workspace_.heart.has_whole_image(); });
+  enable_when(heart[1],
+              [this] { return workspace_.heart.has_whole_image() && workspace_.heart.ventricle(); });
 }
 
 }  // namespace photopeak::gui

@@ -64,6 +64,17 @@ void draw(QPainter& painter, Icon which) {
       return four_ways({{8, 1.5}, {8, 5.5}});
     case Icon::pan:
       return four_ways({{8, 8}, {8, 1.5}, {6.2, 3.3}, {8, 1.5}, {9.8, 3.3}});
+    case Icon::move_ct:
+      painter.drawRect(QRectF(1.5, 1.5, 9, 9));
+      return lines({{13, 5.5}, {14.5, 5.5}, {14.5, 14.5}, {5.5, 14.5}, {5.5, 13}});
+    case Icon::move_region:
+      painter.drawEllipse(QPointF(6, 6), 4.5, 4.5);
+      return lines({{6, 6}, {14, 14}, {10, 14}, {14, 14}, {14, 10}});
+    case Icon::ellipsoid:
+      return painter.drawEllipse(QPointF(8, 8), 7, 4);
+    case Icon::grown:
+      four_ways({{8, 1}, {8, 3}});
+      return solid({{6, 6}, {9, 5.5}, {10.5, 8.5}, {8.5, 10.5}, {5.5, 9}});
     case Icon::sphere:
       return painter.drawEllipse(QPointF(8, 8), 6, 6);
     case Icon::threshold:

@@ -68,31 +68,6 @@ class MipPane : public Pane {
   double last_x_ = 0;
 };
 
-QWidget* make_gate_bar(Workspace& workspace) {
-  auto* bar = new QWidget;
-  auto* slider = named(new QSlider(Qt::Horizontal), "gate");
-  QLabel* label = make_label();
-  QToolButton* play = make_player("Play the gates as a loop", 100, [slider] {
-    slider->setValue((slider->value() + 1) % (slider->maximum() + 1));
-  });
-  play->setObjectName("play-gates");
-  auto* row = lay_out<QHBoxLayout>(bar, {4, 0, 4, 0});
-  for (QWidget* part : std::initializer_list<QWidget*>{play, slider, label}) row->addWidget(part);
-  QObject::connect(slider, &QSlider::valueChanged, bar, [&workspace](int gate) {
-    workspace.display.edit([gate](Look& look) { look.gate = gate; });
-  });
-  follow(bar, {&workspace.display.changed}, [=, &workspace] {
-    const Scene scene = workspace.display.scene();
-    const int gates = scene.image ? scene.image->frames : 1;
-    const QSignalBlocker quiet(slider);
-    slider->setMaximum(gates - 1);
-    slider->setValue(scene.layers.frame);
-    label->setText(qt(fmt::format("Gate {} of {}", scene.layers.frame + 1, gates)));
-    if (bar->parent() != nullptr || gates == 1) bar->setVisible(gates > 1);
-  });
-  return bar;
-}
-
 /// A double click gives one pane the whole page, or gives the others back.
 class ImagePage : public QWidget {
  public:
@@ -116,7 +91,7 @@ class ImagePage : public QWidget {
     auto* page = lay_out<QGridLayout>(this, {2, 2, 2, 2}, 2);
     page->addLayout(four, 0, 0);
     page->addWidget(make_colour_bar(workspace, [&workspace] { return workspace.display.scene(); }), 0, 1);
-    page->addWidget(make_gate_bar(workspace), 1, 0, 1, 2);
+    page->addWidget(make_gate_bar(workspace, "play-gates"), 1, 0, 1, 2);
     // Of an image with a few slices, the other planes would be slivers.
     follow(this, {&workspace.session.changed}, [this] {
       const SharedRun& run = workspace_.session.run();
@@ -145,6 +120,31 @@ class ImagePage : public QWidget {
 };
 
 }  // namespace
+
+QWidget* make_gate_bar(Workspace& workspace, const char* player_name) {
+  auto* bar = new QWidget;
+  auto* slider = named(new QSlider(Qt::Horizontal), "gate");
+  QLabel* label = make_label();
+  QToolButton* play = make_player("Play the gates as a loop", 100, [slider] {
+    slider->setValue((slider->value() + 1) % (slider->maximum() + 1));
+  });
+  play->setObjectName(player_name);
+  auto* row = lay_out<QHBoxLayout>(bar, {4, 0, 4, 0});
+  for (QWidget* part : std::initializer_list<QWidget*>{play, slider, label}) row->addWidget(part);
+  QObject::connect(slider, &QSlider::valueChanged, bar, [&workspace](int gate) {
+    workspace.display.edit([gate](Look& look) { look.gate = gate; });
+  });
+  follow(bar, {&workspace.display.changed}, [=, &workspace] {
+    const Scene scene = workspace.display.scene();
+    const int gates = scene.image ? scene.image->frames : 1;
+    const QSignalBlocker quiet(slider);
+    slider->setMaximum(gates - 1);
+    slider->setValue(scene.layers.frame);
+    label->setText(qt(fmt::format("Gate {} of {}", scene.layers.frame + 1, gates)));
+    if (bar->parent() != nullptr || gates == 1) bar->setVisible(gates > 1);
+  });
+  return bar;
+}
 
 QWidget* make_image_page(Workspace& workspace) {
   return new ImagePage(workspace);

@@ -16,7 +16,7 @@
 namespace photopeak::gui {
 namespace {
 
-constexpr int welcome_page = 4;
+constexpr int welcome_page = 5;
 
 Paths paths_in(const QMimeData& data) {
   Paths paths;
@@ -73,7 +73,7 @@ MainWindow::MainWindow(Workspace& workspace, QSettings* memory)
     if (!std::exchange(named, now) && now) regions_->show();
   });
   // With the tool and not with the first region, since the slices must not move under a drag.
-  for (QAction* tool : commands_.tools.mid(static_cast<int>(Tool::sphere))) {
+  for (QAction* tool : commands_.tools.mid(static_cast<int>(Tool::move_region))) {
     connect(tool, &QAction::triggered, this, [this] {
       regions_->show();
       regions_->raise();
@@ -85,13 +85,14 @@ QWidget* MainWindow::make_centre() {
   tabs_ = named(new QTabBar, "pages");
   tabs_->setExpanding(false);
   tabs_->setDocumentMode(true);
-  for (const char* name : {"Study", "Scan", "Image", "Compare"}) tabs_->addTab(name);
+  for (const char* name : {"Study", "Scan", "Image", "Compare", "Heart"}) tabs_->addTab(name);
   pages_ = new QStackedWidget;
-  for (QWidget* page :
-       {make_study_page(workspace_, commands_), make_scan_page(workspace_), make_image_page(workspace_),
-        make_compare_page(workspace_, commands_), make_welcome_page(commands_)})
+  for (QWidget* page : {make_study_page(workspace_, commands_), make_scan_page(workspace_),
+                        make_image_page(workspace_), make_compare_page(workspace_, commands_),
+                        make_heart_page(workspace_, commands_), make_welcome_page(commands_)})
     pages_->addWidget(page);
-  display_bar_ = make_display_bar(workspace_, commands_);
+  display_bar_ = make_display_bar(workspace_);
+  tool_bar_ = make_tool_bar(commands_);
   connect(tabs_, &QTabBar::currentChanged, this, [this] { follow_session(); });
 
   auto* centre = new QWidget;
@@ -99,7 +100,10 @@ QWidget* MainWindow::make_centre() {
   column->addWidget(make_banner(workspace_, commands_));
   column->addWidget(tabs_);
   column->addWidget(display_bar_);
-  column->addWidget(pages_, 1);
+  auto* row = new QHBoxLayout;
+  row->addWidget(tool_bar_);
+  row->addWidget(pages_, 1);
+  column->addLayout(row, 1);
   return centre;
 }
 
@@ -112,12 +116,13 @@ QDockWidget* MainWindow::add_dock(const char* title, QWidget* content, Qt::DockW
 
 void MainWindow::add_docks() {
   Session& session = workspace_.session;
-  auto* form =
-      new SettingsForm({"Algorithm", "Physics"}, [&session](const Job& job) { session.set_job(job); });
-  follow(form, {&session.changed}, [form, &session] { form->show_job(session.job(), session.resolved()); });
+  auto* form = new SettingsForm({"Reconstruction", "Corrections", "Activity"},
+                                [&session](const Job& job) { session.set_job(job); });
+  follow(form, {&session.changed},
+         [form, &session] { form->show_job(session.job(), values_in_use(session)); });
   settings_ = add_dock("Settings", form, Qt::LeftDockWidgetArea);
   convergence_ = add_dock("Convergence", make_convergence_panel(workspace_), Qt::RightDockWidgetArea);
-  regions_ = add_dock("Regions", make_regions_panel(workspace_), Qt::BottomDockWidgetArea);
+  regions_ = add_dock("Regions", make_regions_panel(workspace_, commands_), Qt::BottomDockWidgetArea);
   queue_ = add_dock("Queue", make_queue_panel(workspace_), Qt::BottomDockWidgetArea);
   setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
   setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
@@ -134,8 +139,8 @@ void MainWindow::reset_layout() {
   }
   tabifyDockWidget(regions_, queue_);
   const int line = fontMetrics().height();
-  resizeDocks({settings_, convergence_}, {20 * line, 18 * line}, Qt::Horizontal);
-  resizeDocks({regions_}, {11 * line}, Qt::Vertical);
+  resizeDocks({settings_, convergence_}, {21 * line, 17 * line}, Qt::Horizontal);
+  resizeDocks({regions_}, {12 * line}, Qt::Vertical);
 }
 
 void MainWindow::show_page(Page page) {
@@ -163,6 +168,7 @@ void MainWindow::follow_session() {
   }
   pages_->setCurrentIndex(has_content ? tabs_->currentIndex() : welcome_page);
   display_bar_->setVisible(has_content && tabs_->currentIndex() >= static_cast<int>(Page::image));
+  tool_bar_->setVisible(!display_bar_->isHidden() && tabs_->currentIndex() != static_cast<int>(Page::heart));
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

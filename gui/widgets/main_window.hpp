@@ -17,7 +17,7 @@ class MainWindow : public QMainWindow {
   /// With no `memory`, it starts as new and leaves no trace.
   MainWindow(Workspace& workspace, QSettings* memory);
 
-  enum class Page : std::uint8_t { study, scan, image, compare };
+  enum class Page : std::uint8_t { study, scan, image, compare, heart };
   void show_page(Page page);
 
  private:
@@ -43,6 +43,7 @@ class MainWindow : public QMainWindow {
   Commands commands_;
   QTabBar* tabs_ = nullptr;
   QWidget* display_bar_ = nullptr;
+  QWidget* tool_bar_ = nullptr;
   QStackedWidget* pages_ = nullptr;
   QDockWidget* settings_ = nullptr;
   QDockWidget* convergence_ = nullptr;

@@ -27,6 +27,7 @@ constexpr const char* mouse_help =
     "    Ctrl and the wheel: zoom\n"
     "    Drag with the middle button: pan\n"
     "    Drag with the right button: change the window\n"
+    "    The same with Shift: change the CT's window\n"
     "    Double click: give it the whole page\n\n"
     "In the MIP\n"
     "    Drag or wheel: rotate\n\n"
@@ -43,6 +44,9 @@ void MainWindow::add_menus() {
   file->addSeparator();
   file->addAction(commands_.save_image);
   file->addActions(commands_.exports);
+  file->addSeparator();
+  file->addActions(commands_.regions);
+  file->addAction(commands_.heart.back());
   file->addSeparator();
   file->addAction(commands_.add("show-queue", "&Queue several studies", Qt::Key_F9,
                                 "Reconstruct a list of studies", [this] {
@@ -99,7 +103,7 @@ void MainWindow::add_recent_menu(QMenu* file) {
 void MainWindow::add_view_menu() {
   QMenu* view = menuBar()->addMenu("&View");
   int number = 0;
-  for (const char* name : {"&Study", "Sc&an", "I&mage", "&Compare"}) {
+  for (const char* name : {"&Study", "Sc&an", "I&mage", "&Compare", "H&eart"}) {
     const auto page = static_cast<Page>(number++);
     view->addAction(name, QKeySequence(QString("Ctrl+%1").arg(number)), this, [this, page] {
       if (workspace_.session.subject() || page >= Page::image) show_page(page);
@@ -152,7 +156,8 @@ void MainWindow::add_toolbar() {
     status->setText(qt(step.activity));
     progress->setMaximum(step.total);
     progress->setValue(step.done);
-    progress->setVisible(session.opening() || session.saving() || session.runner().solving());
+    progress->setVisible(session.opening() || session.saving() || session.runner().solving() ||
+                         session.runner().state() == Runner::State::preparing);
   });
 }
 

@@ -1,11 +1,15 @@
 #include <QDoubleSpinBox>
 #include <QLabel>
+#include <QLineEdit>
 #include <QPushButton>
 #include <QTableWidget>
+#include <QToolButton>
 #include <QVBoxLayout>
 
+#include "gui/model/figures.hpp"
 #include "gui/model/workspace.hpp"
 #include "gui/widgets/chart_view.hpp"
+#include "gui/widgets/commands.hpp"
 #include "gui/widgets/panels.hpp"
 #include "gui/widgets/parts.hpp"
 #include "gui/widgets/theme.hpp"
@@ -25,32 +29,49 @@ QDoubleSpinBox* make_number(const char* name, const char* suffix, double most, c
 
 class RegionsPanel : public QWidget {
  public:
-  explicit RegionsPanel(Workspace& workspace) : workspace_(workspace), measures_(workspace.measures) {
+  RegionsPanel(Workspace& workspace, Commands& commands)
+      : workspace_(workspace), measures_(workspace.measures) {
     table_->setObjectName("regions");
     table_->setToolTip(
         "The peak is the highest mean of a 1 mL sphere. The change is the mean's in the last iteration; for "
-        "a threshold, its sphere's. A click goes to the region.");
+        "a threshold or grown region, that of its bounds. A click goes to the region.");
     hint_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     auto* controls = new QHBoxLayout;
-    for (QWidget* part : std::initializer_list<QWidget*>{diameter_, threshold_, remove_, clear_line_})
-      controls->addWidget(part);
-    controls->addWidget(hint_, 1);
+    name_->setPlaceholderText("Name");
+    controls->addWidget(name_, 1);
+    for (QDoubleSpinBox* box : numbers()) controls->addWidget(box);
+    controls->addWidget(remove_);
+    auto* files = new QHBoxLayout;
+    files->addWidget(hint_, 1);
+    files->addWidget(clear_line_);
+    for (QAction* action : commands.regions) files->addWidget(make_button(action));
     auto* grid = lay_out<QGridLayout>(this, {4, 2, 4, 2}, 4);
     grid->addWidget(table_, 0, 0);
     grid->addWidget(profile_, 0, 1);
     grid->addLayout(controls, 1, 0, 1, 2);
+    grid->addLayout(files, 2, 0, 1, 2);
     grid->setColumnStretch(0, 3);
 
     connect(table_, &QTableWidget::cellClicked, this, [this] {
-      if (const Shape* shape = chosen()) workspace_.display.move_cursor(shape->sphere.centre_mm);
+      if (const Shape* shape = chosen()) workspace_.display.move_cursor(shape->centre_mm);
     });
     connect(table_, &QTableWidget::itemSelectionChanged, this, [this] { show_controls(); });
-    for (QDoubleSpinBox* box : {diameter_, threshold_})
-      connect(box, &QDoubleSpinBox::valueChanged, this, [this] { reshape(); });
+    connect(name_, &QLineEdit::editingFinished, this, [this] {
+      if (!name_->isModified()) return;
+      name_->setModified(false);
+      edit([this](Shape& shape) { shape.name = name_->text().toStdString(); });
+    });
+    for (int i = 0; i < 3; ++i) {
+      connect(diameters_.at(i), &QDoubleSpinBox::valueChanged, this,
+              [this, i](double mm) { edit([=](Shape& shape) { shape.diameters_mm[i] = mm; }); });
+    }
+    connect(threshold_, &QDoubleSpinBox::valueChanged, this,
+            [this](double percent) { edit([=](Shape& shape) { shape.share = percent / 100; }); });
     connect(remove_, &QPushButton::clicked, this, [this] {
       if (chosen() != nullptr) measures_.remove(table_->currentRow());
     });
-    connect(clear_line_, &QPushButton::clicked, this, [this] { measures_.set_line({}); });
+    clear_line_->setText("Remove line");
+    connect(clear_line_, &QToolButton::clicked, this, [this] { measures_.set_line({}); });
     follow(this, {&measures_.changed}, [this, grid] {
       refresh();
       grid->setColumnStretch(1, measures_.line() ? 1 : 0);
@@ -63,25 +84,30 @@ class RegionsPanel : public QWidget {
     return row >= 0 && row < std::ssize(measures_.shapes()) ? &measures_.shapes()[row] : nullptr;
   }
 
-  void reshape() {
-    const Shape* shape = chosen();
-    if (shape == nullptr) return;
-    measures_.reshape(table_->currentRow(), {shape->sphere.centre_mm, diameter_->value()},
-                      shape->threshold ? std::optional(threshold_->value() / 100) : std::nullopt);
+  [[nodiscard]] std::array<QDoubleSpinBox*, 4> numbers() const {
+    return {diameters_[0], diameters_[1], diameters_[2], threshold_};
+  }
+
+  void edit(const std::function<void(Shape&)>& change) {
+    if (chosen() == nullptr) return;
+    Shape shape = *chosen();
+    change(shape);
+    measures_.reshape(table_->currentRow(), shape);
   }
 
   void show_controls() {
     const Shape* shape = chosen();
-    const QSignalBlocker quiet_diameter(diameter_), quiet_threshold(threshold_);
-    diameter_->setEnabled(shape != nullptr);
-    remove_->setEnabled(shape != nullptr);
-    threshold_->setEnabled(shape != nullptr && shape->threshold);
-    if (shape == nullptr) return;
-    const auto set = [](QDoubleSpinBox* box, double value) {
+    for (QWidget* part :
+         std::initializer_list<QWidget*>{name_, diameters_[0], diameters_[1], diameters_[2], remove_})
+      part->setEnabled(shape != nullptr);
+    threshold_->setEnabled(shape != nullptr && shape->is_picked());
+    if (shape == nullptr) return name_->clear();
+    if (!name_->isModified()) name_->setText(qt(shape->name));
+    for (int i = 0; QDoubleSpinBox * box : numbers()) {
+      const double value = box == threshold_ ? 100 * shape->share : shape->diameters_mm[i++];
+      const QSignalBlocker quiet(box);
       if (std::abs(box->value() - value) > 0.05) box->setValue(value);
-    };
-    set(diameter_, shape->sphere.diameter_mm);
-    if (shape->threshold) set(threshold_, 100 * *shape->threshold);
+    }
   }
 
   void add_rows(const Readings& readings, const char* suffix, int& row) {
@@ -99,17 +125,18 @@ class RegionsPanel : public QWidget {
     int row = 0;
     add_rows(a, "", row);
     add_rows(b, " in B", row);
+    table_->setColumnHidden(table_->columnCount() - 1, a.corrected.empty() && b.corrected.empty());
     const int shapes = std::min<int>(measures_.shapes().size(), a.statistics.size());
     if (shapes > std::exchange(listed_, shapes)) table_->selectRow(shapes - 1);
     show_controls();
 
     const SharedRun& run = workspace_.session.run();
-    const std::string units = run && !run->units.empty() ? fmt::format("In {}. ", run->units) : "";
-    hint_->setText(
-        qt(row == 0 ? "Drag in a slice with the sphere, threshold or profile tool."
-           : a.errors.empty()
-               ? units + "For error bars on the result, set Uncertainty to 20 or so."
-               : fmt::format("{}± is the standard deviation over {} resamplings.", units, a.replicates)));
+    const std::string units =
+        run && !run->units.empty() ? fmt::format("In {}. ", ShownUnits(run->units).name) : "";
+    hint_->setText(qt(row == 0           ? "Drag in a slice with a region tool or the profile tool."
+                      : a.errors.empty() ? units + "For error bars, set Resamplings to 20 or so."
+                                         : fmt::format("{}± is the standard deviation over {} resamplings.",
+                                                       units, a.replicates)));
     if (run) profile_->show_chart(profile_chart(*run, measures_));
     profile_->setVisible(measures_.line().has_value());
     clear_line_->setVisible(measures_.line().has_value());
@@ -119,20 +146,24 @@ class RegionsPanel : public QWidget {
   Measures& measures_;
   int listed_ = 0;
   QTableWidget* table_ =
-      make_table({"Region", "mL", "Mean", "Maximum", "Peak", "Total", "Change", "Measured"});
+      make_table({"Region", "mL", "Mean", "Maximum", "Peak", "Total", "Change", "Measured", "Corrected"});
   ChartView* profile_ = named(new ChartView, "profile");
-  QDoubleSpinBox* diameter_ = make_number("diameter", " mm", 2000, "The sphere's diameter");
+  QLineEdit* name_ = named(new QLineEdit, "region-name", "The region's name");
+  std::array<QDoubleSpinBox*, 3> diameters_{
+      make_number("diameter-x", " mm", 2000, "Its width, from right to left"),
+      make_number("diameter-y", " mm", 2000, "Its depth, from front to back"),
+      make_number("diameter-z", " mm", 2000, "Its height, from feet to head")};
   QDoubleSpinBox* threshold_ =
-      make_number("threshold", " %", 100, "The share of the sphere's maximum that a voxel must reach");
-  QPushButton* remove_ = new QPushButton("Remove region");
-  QPushButton* clear_line_ = new QPushButton("Remove line");
+      make_number("threshold", " %", 100, "The share of the maximum that a voxel must reach");
+  QPushButton* remove_ = named(new QPushButton("Remove"), "remove-region");
+  QToolButton* clear_line_ = new QToolButton;
   QLabel* hint_ = make_label({}, Tone::faint);
 };
 
 }  // namespace
 
-QWidget* make_regions_panel(Workspace& workspace) {
-  return new RegionsPanel(workspace);
+QWidget* make_regions_panel(Workspace& workspace, Commands& commands) {
+  return new RegionsPanel(workspace, commands);
 }
 
 }  // namespace photopeak::gui

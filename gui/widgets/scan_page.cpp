@@ -7,6 +7,7 @@
 #include <QSlider>
 #include <QToolButton>
 
+#include "gui/model/figures.hpp"
 #include "gui/model/scan_tiles.hpp"
 #include "gui/model/workspace.hpp"
 #include "gui/widgets/chart_view.hpp"
@@ -54,7 +55,7 @@ class TilePane : public Pane {
     const QPointF at = event->position() - box_.topLeft();
     const int x = std::clamp(static_cast<int>(at.x() / box_.width() * values.width), 0, values.width - 1);
     const int y = std::clamp(static_cast<int>(at.y() / box_.height() * values.height), 0, values.height - 1);
-    tell(qt(fmt::format("{}: {:.4g}", shown_.caption, values.at(x, y))));
+    tell(qt(fmt::format("{}: {}", shown_.caption, figure(values.at(x, y)))));
     if (event->buttons().testFlag(Qt::LeftButton)) picked_(x, y);
   }
 
@@ -68,10 +69,10 @@ class ScanPage : public QWidget {
  public:
   explicit ScanPage(Workspace& workspace) : check_(workspace.scan_check) {
     auto* grid = lay_out<QGridLayout>(this, {2, 2, 2, 2}, 2);
-    grid->addLayout(make_controls(), 0, 0, 1, 3);
+    grid->addLayout(make_controls(), 0, 0, 1, 4);
     const auto pick_row = [this](int, int y) { from_top_ = y, redraw(); };
     int column = 0;
-    for (const Kind kind : {Kind::measured, Kind::modelled, Kind::residual}) {
+    for (const Kind kind : {Kind::measured, Kind::scatter, Kind::modelled, Kind::residual}) {
       const auto tile = [this, kind] {
         const bool steadied = kind == Kind::measured && choice().kind == Kind::steadied;
         return view_tile(check_, choice(steadied ? Kind::steadied : kind));
@@ -85,7 +86,7 @@ class ScanPage : public QWidget {
     grid->addWidget(new TilePane([this] { return linogram_tile(check_, choice()); },
                                  [=, this](int x, int y) { view_->setValue(x), pick_row(x, y); }),
                     2, 1);
-    grid->addWidget(chart_, 2, 2);
+    grid->addWidget(chart_, 2, 2, 1, 2);
     for (const int row : {1, 2}) grid->setRowStretch(row, 1);
     chart_->picked = [this](double view) { view_->setValue(static_cast<int>(view - 0.5)); };
     workspace.session.opened.connect([this] {
@@ -104,7 +105,7 @@ class ScanPage : public QWidget {
  private:
   QLayout* make_controls() {
     windows_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    kinds_->addItems({"Measured", "Motion removed", "Modelled", "Residual"});
+    kinds_->addItems({"Measured", "Motion removed", "Modelled", "Residual", "Scatter"});
     mask_->setToolTip("Tint the pixels that are left out of the model");
     mask_->setChecked(true);
     QToolButton* play = make_player(

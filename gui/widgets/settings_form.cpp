@@ -7,9 +7,9 @@
 #include <QFormLayout>
 #include <QLabel>
 #include <QLineEdit>
+#include <QRegularExpression>
 #include <QToolButton>
 
-#include "gui/model/form.hpp"
 #include "gui/widgets/dialogs.hpp"
 #include "gui/widgets/icons.hpp"
 #include "gui/widgets/parts.hpp"
@@ -24,8 +24,11 @@ SettingsForm::SettingsForm(std::initializer_list<std::string_view> open_groups,
     : edited_(std::move(edited)) {
   auto* inside = new QWidget;
   auto* column = lay_out<QVBoxLayout>(inside, {4, 2, 6, 4}, 2);
-  for (const std::string_view group : form_groups())
-    column->addWidget(make_group(group, std::ranges::count(open_groups, group) > 0));
+  std::string_view group;
+  for (const FormEntry& entry : form_rows()) {
+    if (entry.group != std::exchange(group, entry.group))
+      column->addWidget(make_group(group, std::ranges::count(open_groups, group) > 0));
+  }
   column->addStretch();
   setWidget(inside);
   setWidgetResizable(true);
@@ -52,8 +55,8 @@ QWidget* SettingsForm::make_group(std::string_view group, bool open) {
   auto* form = lay_out<QFormLayout>(body, {6, 2, 0, 6});
   form->setVerticalSpacing(4);
   form->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
-  for (const Setting& setting : settings_) {
-    if (setting.group == group && is_in_form(setting)) add_row(setting, form);
+  for (const FormEntry& entry : form_rows()) {
+    if (entry.group == group) add_row(entry, form);
   }
   const auto unfold = [=](bool shown) {
     body->setVisible(shown);
@@ -73,31 +76,39 @@ QWidget* SettingsForm::make_editor(Row& row) {
   }
   if (!setting.choices.empty()) {
     row.choices = new QComboBox;
-    for (const std::string_view choice : setting.choices) row.choices->addItem(qt(choice));
+    // One that can also be typed into shows the words that are typed.
+    for (const std::string_view choice : setting.choices)
+      row.choices->addItem(qt(setting.value.empty() ? words_for(choice) : choice), qt(choice));
     row.choices->setEditable(!setting.value.empty());
     row.choices->setInsertPolicy(QComboBox::NoInsert);
-
-    connect(row.choices, &QComboBox::textActivated, this, [&](const QString& text) { commit(row, text); });
+    connect(row.choices, &QComboBox::activated, this,
+            [&](int index) { commit(row, row.choices->itemData(index).toString()); });
     if (setting.value.empty()) return row.choices;
     row.choices->setCompleter(nullptr);
   }
   row.text = row.choices != nullptr ? row.choices->lineEdit() : new QLineEdit;
   connect(row.text, &QLineEdit::editingFinished, this, [&] {
-    if (row.text->isModified()) commit(row, row.text->text().trimmed());
+    if (row.text->isModified())
+      commit(row, row.text->text().trimmed().replace(QRegularExpression("^auto:.*"), "auto"));
   });
   if (setting.path == PathRole::input) {
     const bool folder = setting.value == "PATH";
     QAction* browse = row.text->addAction(icon(Icon::folder), QLineEdit::TrailingPosition);
     connect(browse, &QAction::triggered, this, [&, folder] {
-      ask_for_input(this, qt(label_of(setting)), folder ? Pick::folder : Pick::file,
+      ask_for_input(this, qt(row.entry.label), folder ? Pick::folder : Pick::file,
                     [&](const Paths& paths) { commit(row, qt(paths.front())); });
     });
   }
   return row.choices != nullptr ? static_cast<QWidget*>(row.choices) : row.text;
 }
 
-void SettingsForm::add_row(const Setting& setting, QFormLayout* form) {
-  Row& row = rows_.emplace_back(Row{.setting = &setting, .form = form, .field = new QWidget});
+void SettingsForm::add_row(const FormEntry& entry, QFormLayout* form) {
+  const Setting& setting = *find_setting(settings_, entry.setting);
+  Row& row = rows_.emplace_back(Row{.setting = &setting,
+                                    .entry = entry,
+                                    .usual = join(setting.texts(), ","),
+                                    .form = form,
+                                    .field = new QWidget});
   auto* line = new QHBoxLayout(row.field);
   line->setContentsMargins({});
   QWidget* editor = named(make_editor(row), "setting-" + qt(setting.name));
@@ -116,9 +127,9 @@ void SettingsForm::add_row(const Setting& setting, QFormLayout* form) {
     part->setFocusPolicy(Qt::StrongFocus);
     part->installEventFilter(this);
   }
-  QLabel* label = make_label(qt(label_of(setting)));
+  QLabel* label = make_label(qt(entry.label));
   label->setWordWrap(true);
-  label->setFixedWidth(fontMetrics().horizontalAdvance("Scatter sigma"));
+  label->setFixedWidth(fontMetrics().horizontalAdvance("Photopeaks (keV)"));
   for (QWidget* part : {static_cast<QWidget*>(label), row.field}) set_tooltip(part, qt(tooltip_of(setting)));
   form->addRow(label, row.field);
   row.complaint = named(make_paragraph(), "complaint-" + qt(setting.name));
@@ -143,13 +154,11 @@ void SettingsForm::commit(const Row& row, const QString& text) {
   }
 }
 
-void SettingsForm::show_job(const Job& job, const Job& resolved) {
+void SettingsForm::show_job(const Job& job, const InUse& in_use) {
   job_ = job;
-  Job filled = resolved;
-  const Settings defaults = settings_of(filled);
   for (const Row& row : rows_) {
-    const bool has_default = row.setting->path == PathRole::none;
-    show_row(row, has_default ? join(find_setting(defaults, row.setting->name)->texts(), ",") : "");
+    const auto known = in_use.find(row.setting->name);
+    show_row(row, known != in_use.end() ? known->second : std::string(row.entry.unset));
   }
 }
 
@@ -158,25 +167,35 @@ void SettingsForm::point_at_options_in(std::string_view message) {
   for (const std::string_view word : split(message, " ,;:.")) {
     const Setting* setting = word.starts_with("--") ? find_setting(settings_, word.substr(2)) : nullptr;
     if (setting == nullptr || !is_in_form(*setting)) continue;
-    auto* heading = findChild<QToolButton*>("group-" + qt(setting->group));
+    auto* heading =
+        findChild<QToolButton*>("group-" + qt(std::ranges::find(rows_, setting, &Row::setting)->entry.group));
     if (heading->arrowType() == Qt::RightArrow) heading->click();
     if (std::exchange(first, false)) findChild<QWidget*>("setting-" + qt(setting->name))->setFocus();
   }
 }
 
-void SettingsForm::show_row(const Row& row, const std::string& resolved) {
+void SettingsForm::show_row(const Row& row, const std::string& in_use) {
   const Setting& setting = *row.setting;
   const std::string value = join(setting.texts(), ",");
   if (const bool shown = applies(job_, setting); shown == row.field->isHidden())
     row.form->setRowVisible(row.field, shown);
   mark_private(row.field, !value.empty() && setting.is_path(value));
   if (row.flag != nullptr) row.flag->setChecked(value == "true");
-  if (row.choices != nullptr && row.text == nullptr) row.choices->setCurrentText(qt(value));
-  if (row.text != nullptr) {
-    if (!row.text->isModified() && row.text->text() != qt(value)) row.text->setText(qt(value));
-    row.text->setPlaceholderText(resolved.empty() ? "default" : qt(resolved));
+  const bool is_auto = value == "auto";
+  const QString chosen = is_auto && !in_use.empty() ? "auto: " + qt(words_for(in_use)) : qt(value);
+  if (row.choices != nullptr && row.text == nullptr) {
+    row.choices->setCurrentIndex(row.choices->findData(qt(value)));
+    const int automatic = row.choices->findData("auto");
+    if (automatic >= 0) row.choices->setItemText(automatic, is_auto ? chosen : "auto");
   }
-  const std::string& number = value.empty() || value == "auto" ? resolved : value;
+  if (row.text != nullptr) {
+    // A default leaves the box empty, to be typed into.
+    const QString text = is_auto && value == row.usual ? "" : chosen;
+    if (!row.text->isModified() && row.text->text() != text) row.text->setText(text);
+    if (!row.text->hasFocus()) row.text->setCursorPosition(0);
+    row.text->setPlaceholderText(qt(in_use));
+  }
+  const std::string& number = value.empty() || is_auto ? in_use : value;
   if (const Sweep* sweep = sweep_of(setting);
       sweep != nullptr && !row.slider->isSliderDown() && sweep->text_at(row.slider->value()) != number) {
     const QSignalBlocker quiet(row.slider);

@@ -4,7 +4,8 @@
 #include <deque>
 #include <functional>
 
-#include "app/job/job.hpp"
+#include "gui/model/form.hpp"
+#include "gui/model/in_use.hpp"
 
 class QCheckBox;
 class QComboBox;
@@ -21,8 +22,8 @@ class SettingsForm : public QScrollArea {
   /// `edited` is told of each change that the user makes.
   SettingsForm(std::initializer_list<std::string_view> open_groups, std::function<void(const Job&)> edited);
 
-  /// Settings that `job` leaves to their defaults show faintly what `resolved` has.
-  void show_job(const Job& job, const Job& resolved);
+  /// Settings that `job` leaves to their defaults show faintly what is in use.
+  void show_job(const Job& job, const InUse& in_use);
   /// Unfolds the groups of the options that a message names, and gives the first of them the focus.
   void point_at_options_in(std::string_view message);
   [[nodiscard]] const Job& job() const { return job_; }
@@ -30,6 +31,8 @@ class SettingsForm : public QScrollArea {
  private:
   struct Row {
     const Setting* setting = nullptr;
+    FormEntry entry;
+    std::string usual;  ///< Its default, as it would be typed.
     QFormLayout* form = nullptr;
     QWidget* field = nullptr;
     QCheckBox* flag = nullptr;
@@ -41,8 +44,8 @@ class SettingsForm : public QScrollArea {
 
   QWidget* make_group(std::string_view group, bool open);
   QWidget* make_editor(Row& row);
-  void add_row(const Setting& setting, QFormLayout* form);
-  void show_row(const Row& row, const std::string& resolved);
+  void add_row(const FormEntry& entry, QFormLayout* form);
+  void show_row(const Row& row, const std::string& in_use);
   void commit(const Row& row, const QString& text);
   bool eventFilter(QObject* watched, QEvent* event) override;
 

@@ -6,14 +6,9 @@
 
 #include "gui/widgets/parts.hpp"
 #include "gui/widgets/theme.hpp"
+#include "recon/heart/reorient.hpp"
 
 namespace photopeak::gui {
-namespace {
-
-constexpr double first_diameter_mm = 30;
-constexpr double first_threshold = 0.4;
-
-}  // namespace
 
 SlicePane::SlicePane(Workspace& workspace, std::function<Content()> content)
     : workspace_(workspace), content_(std::move(content)) {
@@ -21,7 +16,8 @@ SlicePane::SlicePane(Workspace& workspace, std::function<Content()> content)
   setContextMenuPolicy(Qt::PreventContextMenu);
   follow(this, {&workspace.display.changed, &workspace.measures.changed, &workspace.comparison.changed},
          [this] {
-           setCursor(workspace_.display.look().tool == Tool::pan ? Qt::SizeAllCursor : Qt::CrossCursor);
+           const Tool tool = workspace_.display.look().tool;
+           setCursor(tool >= Tool::pan && tool <= Tool::move_region ? Qt::SizeAllCursor : Qt::CrossCursor);
            update();
          });
 }
@@ -78,6 +74,28 @@ void SlicePane::draw_cursor(QPainter& painter) const {
             QLine(at.x(), 0, at.x(), at.y() - gap), QLine(at.x(), at.y() + gap, at.x(), height())});
 }
 
+void SlicePane::draw_ellipsoid(QPainter& painter, const Shape& shape, const QColor& colour) const {
+  // In units of its radii it is a unit sphere, which the slice cuts in a circle.
+  const auto in_radii = [&](Vec3 mm) {
+    for (int i = 0; i < 3; ++i) mm[i] /= shape.diameters_mm[i] / 2;
+    return mm;
+  };
+  const render::PlaneGeometry& slice = viewport_.slice();
+  const Vec3 right = unit(in_radii(slice.right_mm)), normal = unit(cross(right, in_radii(slice.down_mm)));
+  const double height = dot(normal, in_radii(moved(slice.origin_mm, -1, shape.centre_mm)));
+  if (std::abs(height) >= 1) return;
+  const double radius = std::sqrt(1 - height * height);
+  QPolygonF outline;
+  for (int angle = 0; angle < 360; angle += 5) {
+    Vec3 point = moved(moved({}, height, normal), radius * std::cos(angle * degree), right);
+    point = moved(point, radius * std::sin(angle * degree), cross(normal, right));
+    for (int i = 0; i < 3; ++i) point[i] = shape.centre_mm[i] + point[i] * shape.diameters_mm[i] / 2;
+    outline << position_of(point);
+  }
+  painter.setPen(shape.is_picked() ? QPen(colour, 1, Qt::DotLine) : QPen(colour, 1.5));
+  painter.drawPolygon(outline);
+}
+
 void SlicePane::draw_measures(QPainter& painter) const {
   const Measures& measures = workspace_.measures;
   const Regions& regions = measures.of_run().regions;
@@ -86,18 +104,10 @@ void SlicePane::draw_measures(QPainter& painter) const {
     return Line{point_mm, viewport_.in_patient(viewport_.on_screen(point_mm))}.length_mm();
   };
   painter.setRenderHint(QPainter::Antialiasing);
-  for (int i = 0; i < std::ssize(measures.shapes()); ++i) {
-    const Shape& shape = measures.shapes()[i];
-    const QColor colour = series_colour(colour_of_region(i), true);
-    const double square_mm =
-        std::pow(shape.sphere.diameter_mm / 2, 2) - std::pow(depth_mm(shape.sphere.centre_mm), 2);
-    if (square_mm <= 0) continue;
-    const double radius = std::sqrt(square_mm) * viewport_.pixels_per_mm() / ratio;
-    painter.setPen(shape.threshold ? QPen(colour, 1, Qt::DotLine) : QPen(colour, 1.5));
-    painter.drawEllipse(position_of(shape.sphere.centre_mm), radius, radius);
-  }
+  for (int i = 0; i < std::ssize(measures.shapes()); ++i)
+    draw_ellipsoid(painter, measures.shapes()[i], series_colour(colour_of_region(i), true));
   for (int i = 0; i < std::ssize(regions.members) && regions.grid == scene_.image->grid; ++i) {
-    if (i < std::ssize(measures.shapes()) && !measures.shapes()[i].threshold) continue;
+    if (i < std::ssize(measures.shapes()) && !measures.shapes()[i].is_picked()) continue;
     QList<QPointF> ends;
     for (const render::Point& end : outline(regions.members[i], regions.grid, viewport_))
       ends.append(QPointF(end.x, end.y) / ratio);
@@ -113,27 +123,19 @@ void SlicePane::draw_measures(QPainter& painter) const {
   }
 }
 
-void SlicePane::use_tool(const Vec3& point_mm, bool starting) {
-  const Tool tool = workspace_.display.look().tool;
-  Measures& measures = workspace_.measures;
-  const Line drag{pressed_mm_, point_mm};
-  if (tool == Tool::cursor) workspace_.display.move_cursor(point_mm);
-  if (tool == Tool::profile && drag.length_mm() > 0) measures.set_line(drag);
-  if (tool != Tool::sphere && tool != Tool::threshold) return;
-  const auto threshold = tool == Tool::threshold ? std::optional(first_threshold) : std::nullopt;
-  if (starting) {
-    dragged_shape_ = measures.add({point_mm, first_diameter_mm}, threshold);
-    workspace_.display.move_cursor(point_mm);
-  } else if (drag.length_mm() * viewport_.pixels_per_mm() > 4) {
-    measures.reshape(dragged_shape_, {pressed_mm_, 2 * drag.length_mm()}, threshold);
-  }
-}
-
 void SlicePane::mousePressEvent(QMouseEvent* event) {
   if (!content_().scene.image) return;
   last_position_ = event->position();
   pressed_mm_ = point_at(event->position());
-  if (event->button() == Qt::LeftButton) use_tool(pressed_mm_, true);
+  constexpr int slack_pixels = 4;
+  if (event->button() == Qt::LeftButton)
+    drag_.emplace(workspace_, content_().plane, pressed_mm_, slack_pixels / viewport_.pixels_per_mm());
+}
+
+void SlicePane::mouseReleaseEvent(QMouseEvent* event) {
+  if (event->button() != Qt::LeftButton || !drag_) return;
+  drag_->release();
+  drag_.reset();
 }
 
 void SlicePane::mouseMoveEvent(QMouseEvent* event) {
@@ -148,9 +150,10 @@ void SlicePane::mouseMoveEvent(QMouseEvent* event) {
       for (int i = 0; i < 3; ++i) look.focus_mm[i] += pressed_mm_[i] - point_mm[i];
     });
   } else if (event->buttons().testFlag(Qt::RightButton)) {
-    display.drag_window(moved.x() / 400, moved.y() / 200);
-  } else if (left) {
-    use_tool(point_mm, false);
+    const bool of_ct = event->modifiers().testFlag(Qt::ShiftModifier);
+    (display.*(of_ct ? &Display::drag_ct_window : &Display::drag_window))(moved.x() / 400, moved.y() / 200);
+  } else if (left && drag_) {
+    drag_->move_to(point_mm);
   }
   tell(qt(scene.describe(point_mm)));
 }

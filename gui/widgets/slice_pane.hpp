@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gui/model/workspace.hpp"
+#include "gui/model/tool_drag.hpp"
 #include "gui/widgets/pane.hpp"
 
 namespace photopeak::gui {
@@ -26,13 +26,14 @@ class SlicePane : public Pane {
 
   void paint(QPainter& painter) override;
   void draw_cursor(QPainter& painter) const;
+  void draw_ellipsoid(QPainter& painter, const Shape& shape, const QColor& colour) const;
   void draw_measures(QPainter& painter) const;
 
   void mousePressEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
   void wheelEvent(QWheelEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
-  void use_tool(const Vec3& point_mm, bool starting);
 
   Workspace& workspace_;
   std::function<Content()> content_;
@@ -43,7 +44,7 @@ class SlicePane : public Pane {
 
   QPointF last_position_;
   Vec3 pressed_mm_{};
-  int dragged_shape_ = 0;
+  std::optional<ToolDrag> drag_;
   int wheel_ = 0;
 };
 

@@ -111,11 +111,12 @@ std::shared_ptr<const PlannedStudy> Pipeline::modelled_on(Backend& backend,
   });
 }
 
-std::shared_ptr<const PlannedStudy> Pipeline::modelled(Devices& devices, const std::stop_token& stop) {
+std::shared_ptr<const PlannedStudy> Pipeline::modelled(Devices& devices, const std::stop_token& stop,
+                                                       const SolveHooks& hooks) {
   const Shared<PlannedStudy> corrected = motion(devices, stop).corrected;
   Shared<PlannedStudy> made;
   devices.run(options.device, voxel_views(),
-              [&](const Device& device) { made = modelled_on(*device.backend, corrected, {}, stop); });
+              [&](const Device& device) { made = modelled_on(*device.backend, corrected, hooks, stop); });
   return made;
 }
 

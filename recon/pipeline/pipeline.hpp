@@ -65,7 +65,8 @@ class Pipeline {
   Device device(Devices& devices);
   const MotionCorrection& motion(Devices& devices, const std::stop_token& stop = {});
   /// The study as it is solved: with its motion corrected, and its scatter simulated.
-  std::shared_ptr<const PlannedStudy> modelled(Devices& devices, const std::stop_token& stop = {});
+  std::shared_ptr<const PlannedStudy> modelled(Devices& devices, const std::stop_token& stop = {},
+                                               const SolveHooks& hooks = {});
   /// The simulated counts [view][row][column] that the first photopeak's projector leaves out, for any image
   /// in counts on the modelled grid.
   std::vector<float> scatter_of(const Image& counts, Devices& devices, const std::stop_token& stop = {});

@@ -41,16 +41,16 @@ class ViewerFigures : public ViewerTest {
 
 TEST_F(ViewerFigures, AThresholdFollowsTheImageShownAndItsCurveTheWholeSphere) {
   run(small_scan(), {{"iterations", "3"}});
-  const Sphere in_background{{50, 0, -60}, 70};
-  measures().add(in_background, 0.7);
-  measures().add(in_background, {});
+  const Vec3 in_background{50, 0, -60};
+  measures().add(gui::ball(in_background, 70, Shape::Kind::threshold, 0.7));
+  measures().add(gui::ball(in_background, 70));
   settle();
   const RegionStatistics after_three = measures().of_run().statistics[0];
   press("keep");
   session().set_job(gui::with_setting(session().job(), "iterations", "30"));
   settle();
   const gui::Readings& readings = measures().of_run();
-  EXPECT_EQ(readings.curves[0].name, "Threshold 1's sphere");
+  EXPECT_EQ(readings.curves[0].name, "Threshold 1's bounds");
   EXPECT_EQ(readings.curves[0].means, readings.curves[1].means);
   EXPECT_LT(readings.statistics[0].volume_ml, after_three.volume_ml);
   EXPECT_EQ(measures().of_reference().statistics[0].mean, after_three.mean);
@@ -81,7 +81,7 @@ TEST_F(ViewerFigures, RegionsLeaveOutUnmeasuredSlicesAndAgreeWithReconAlsoOnceSa
   settle();
   session().open({folder / "image.h5"});
   settle();
-  measures().add({{-60, -10, 0}, 80}, {});
+  measures().add(gui::ball({-60, -10, 0}, 80));
   settle();
   EXPECT_NEAR(measures().of_run().statistics[0].mean / mean, 1, 1e-6);
 }

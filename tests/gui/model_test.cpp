@@ -119,7 +119,7 @@ PHOTOPEAK_TEST_ON(ViewerOnGpu, "cuda");
 
 TEST_F(ViewerModel, RegionsAndProfilesOfARampHaveTheirAnalyticValues) {
   open_ramp(Grid::centred({40, 36, 30}, {2, 2, 3}));
-  workspace.measures.add({{5, -7, 4.5}, 30}, {});
+  workspace.measures.add(ball({5, -7, 4.5}, 30));
   workspace.measures.set_line(Line{{-20, 0, 0}, {10, 20, 0}});
   settle();
   const Readings& readings = workspace.measures.of_run();
@@ -159,7 +159,7 @@ TEST_F(ViewerModel, ResamplingGivesErrorBarsToRegionsThatAreDrawnAfterwards) {
   run({{"iterations", "2"}, {"uncertainty", "8"}});
   // A region within one voxel has that voxel's deviation.
   const Vec3 hottest = session.run()->hottest.position_mm;
-  workspace.measures.add({hottest, 10}, {});
+  workspace.measures.add(ball(hottest, 10));
   workspace.display.edit([](Look& look) { look.deviation = true; });
   settle();
   const float deviation = workspace.display.scene().value_at(hottest).value();
@@ -219,7 +219,7 @@ TEST_F(ViewerModel, MotionRemovedPutsAMovedViewBackWhereItWas) {
 
 TEST_F(ViewerModel, TheJobsRegionsFollowTheDrawnOnes) {
   open(test::saved(test::small_scan(), folder / "scan.h5"));
-  workspace.measures.add({{-40, 10, 20}, 80}, {});
+  workspace.measures.add(ball({-40, 10, 20}, 80));
   run({{"sphere", "-40,10,20,80"}});
   const Readings& readings = workspace.measures.of_run();
   ASSERT_EQ(readings.curves.size(), 2);

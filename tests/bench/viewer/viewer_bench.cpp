@@ -39,6 +39,27 @@ void time_change(Workspace& workspace, const char* name, const char* setting, co
   timings.print(name);
 }
 
+/// From a move of the mouse to the new image, with its three planes drawn over the moved mu map.
+void time_dragging_ct(Workspace& workspace) {
+  Timings timings(CLOCK_PROCESS_CPUTIME_ID);
+  for (int i = 1; i <= 3 * repeats; ++i) {
+    const SharedRun before = workspace.session.run();
+    timings.time([&] {
+      workspace.session.drag_ct({.mm = {0.4 * i, 0.7 * i, 0}});
+      workspace.ui_queue.deliver_until(
+          [&] { return workspace.session.run() != before || workspace.session.failure(); });
+      const Scene scene = workspace.display.scene();
+      for (const render::Plane plane : render::all_planes)
+        workspace.draw(scene, {scene.image->grid, plane, workspace.display.look(), 400, 300});
+    });
+    settle(workspace);
+  }
+  timings.print("to the 4 x 8 image, drawn: CT dragged");
+  workspace.session.drop_ct();
+  set(workspace.session, "ct-shift", "");
+  settle(workspace);
+}
+
 /// At moments that are spread over the set-up and the iterations.
 void time_cancel(Workspace& workspace) {
   Session& session = workspace.session;
@@ -89,6 +110,7 @@ void run(const std::string& device) {
   time_change(workspace, "to the 4 x 8 image: iterations changed", "iterations", "3");
   time_change(workspace, "to the 4 x 8 image: subsets changed (new tables)", "subsets", "6");
   time_change(workspace, "to the 4 x 8 image: collimator changed (new model)", "collimator", "none");
+  time_dragging_ct(workspace);
   time_cancel(workspace);
   time_scrolling(workspace);
 }

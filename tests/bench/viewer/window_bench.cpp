@@ -57,7 +57,7 @@ void run(const std::string& scan) {
   watch("running", [&] { session.start(); });
   for (const render::Plane plane : render::all_planes) time_scrolling(viewer, plane);
   watch("running with a region and B", [&] {
-    viewer.workspace.measures.add({session.run()->hottest.position_mm, 60}, 0.4);
+    viewer.workspace.measures.add(ball(session.run()->hottest.position_mm, 60, Shape::Kind::threshold));
     session.keep_as_reference();
     session.set_job(with_setting(session.job(), "iterations", "3"));
   });
