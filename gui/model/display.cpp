@@ -43,7 +43,10 @@ std::optional<float> Scene::value_at(const Vec3& point_mm) const {
 
 std::string Scene::describe(const Vec3& point_mm) const {
   std::string text = fmt::format("x {:.1f}  y {:.1f}  z {:.1f} mm", point_mm[0], point_mm[1], point_mm[2]);
-  if (const auto value = value_at(point_mm)) text += "     " + ShownUnits(units).text(*value);
+  if (const auto value = value_at(point_mm)) {
+    const bool negligible = std::abs(*value) < 1e-6 * (layers.window.high - layers.window.low);
+    text += "     " + ShownUnits(units).text(negligible ? 0 : *value);
+  }
   if (!underlay) return text;
   const Grid& shown = layers.underlay_moved_to ? *layers.underlay_moved_to : underlay->grid;
   if (const auto value = voxel_value(*underlay, 0, underlay->grid.position_mm(shown.voxel_at(point_mm)))) {

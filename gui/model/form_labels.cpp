@@ -34,7 +34,7 @@ constexpr auto entries = std::to_array<FormEntry>({
 
     {"Activity", "units", "Image units"},
     {"Activity", "calibration", "Calibration file"},
-    {"Activity", "sensitivity", "Sensitivity (cps/MBq)"},
+    {"Activity", "sensitivity", "Sensitivity\n(cps/MBq)"},
     {"Activity", "dead-time", "Dead time (µs)"},
     {"Activity", "decay-to", "Decay to"},
     {"Activity", "dose", "Injected (MBq)", "unknown"},

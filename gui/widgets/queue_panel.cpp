@@ -71,7 +71,7 @@ QWidget* make_queue_panel(Workspace& workspace) {
   follow(panel, {&queue.changed}, [=, &queue] {
     fill(table, queue);
     status->setText(queue.status().empty()
-                        ? "Each study takes the form's settings, less one study's own files, dose and weight."
+                        ? "Each study takes the form's settings, less one study's own files and figures."
                         : qt(queue.status()));
     for (QPushButton* adding : {files, folder}) adding->setEnabled(!queue.running());
     for (QPushButton* using_list : {clear, start})

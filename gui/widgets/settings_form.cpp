@@ -3,8 +3,8 @@
 #include <QAction>
 #include <QCheckBox>
 #include <QComboBox>
-#include <QEvent>
 #include <QFormLayout>
+#include <QKeyEvent>
 #include <QLabel>
 #include <QLineEdit>
 #include <QRegularExpression>
@@ -204,6 +204,12 @@ void SettingsForm::show_row(const Row& row, const std::string& in_use) {
 }
 
 bool SettingsForm::eventFilter(QObject* watched, QEvent* event) {
+  // A letter picks from a list that has the focus, and is not a tool's shortcut there.
+  if (event->type() == QEvent::ShortcutOverride && qobject_cast<QComboBox*>(watched) != nullptr) {
+    const auto* key = static_cast<QKeyEvent*>(event);
+    if (key->modifiers() == Qt::NoModifier && key->key() >= Qt::Key_A && key->key() <= Qt::Key_Z)
+      event->accept();
+  }
   // The wheel scrolls the form, and must not change whichever setting passes under it.
   if (event->type() != QEvent::Wheel || watched == widget()) return QScrollArea::eventFilter(watched, event);
   event->ignore();

@@ -80,13 +80,10 @@ void add_frame_indices(const Builder& out, const Context& context, int slices, i
   const Item timing = context.gating();
   const Builder beat = out.add(DCM_GatedInformationSequence);
   if (!timing.positive(DCM_FrameTime)) return beat.mention({DCM_DataInformationSequence});
+  // The gates are on one scale, which their own times would belie. dciodvfy also refuses a sequence of those.
   const Builder data = beat.add(DCM_DataInformationSequence);
   data.copy(timing, {DCM_FrameTime, DCM_NominalInterval, DCM_LowRRValue, DCM_HighRRValue,
                      DCM_IntervalsAcquired, DCM_IntervalsRejected});
-  for (int gate = 0; gate < gates; ++gate) {
-    data.add(DCM_TimeSlotInformationSequence)
-        .copy(timing.item(DCM_TimeSlotInformationSequence, gate), {DCM_TimeSlotTime});
-  }
 }
 
 /// This is where the NM object states its scale, though most programs read only Rescale Slope.

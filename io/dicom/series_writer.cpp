@@ -48,14 +48,8 @@ void add_pet_series(const Builder& out, const Context& context, int gates) {
   out.put(DCM_NumberOfRRIntervals, "1");
   out.put(DCM_NumberOfTimeSlots, {1.0 * gates});
   out.put(DCM_FrameTime, {context.gating().positive(DCM_FrameTime).value_or(0)});
-  const Item timing = context.gating();
   out.copy(context.source(), {DCM_PVCRejection, DCM_SkipBeats, DCM_HeartRate});
-  out.copy(timing, {DCM_NominalInterval, DCM_IntervalsAcquired, DCM_IntervalsRejected});
-  // Here the limits may be given only with the flag, and the flag only with them.
-  if (timing.number(DCM_LowRRValue) && timing.number(DCM_HighRRValue)) {
-    out.put(DCM_BeatRejectionFlag, "Y");
-    out.copy(timing, {DCM_LowRRValue, DCM_HighRRValue});
-  }
+  out.copy(context.gating(), {DCM_NominalInterval, DCM_IntervalsAcquired, DCM_IntervalsRejected});
   out.mention({DCM_BeatRejectionFlag});
 }
 

@@ -23,6 +23,7 @@ struct Match {
   Vec3 at{};
   double outside_mm = 0;
   double weight = 0;
+  double contrast = 0;
   Step::Terms slopes{};  ///< How fast the surface moves outwards there with each parameter.
 };
 
@@ -59,6 +60,7 @@ void for_each_match(const Shell& shell, std::span<const WallPoint> walls, double
     visit(Match{.at = {x, y, z},
                 .outside_mm = outside_mm,
                 .weight = wall.weight * agreement * agreement,
+                .contrast = wall.contrast,
                 .slopes = {normal[0], normal[1], normal[2], normal[0] * z - normal[2] * x,
                            normal[1] * z - normal[2] * y, across * (x * x + y * y) / steepness,
                            curving * z * z / steepness, z > 0 ? 0 : -along * z * z / (2 * steepness)}});
@@ -128,6 +130,7 @@ Support support_of(const Shell& shell, std::span<const WallPoint> walls) {
   for (const Match& match : matches) {
     if (below < 0.02 * total) support.base_mm = match.at[2];
     below += match.weight;
+    support.contrast += match.contrast * match.weight / total;
     squares += match.weight * match.weight;
   }
   // Kish's effective number of points, so that faint ones count for little.

@@ -22,9 +22,10 @@ struct Shell {
 
 /// How far some wall points bear a shell out.
 struct Support {
-  double score = 0;    ///< Grows with their weight, and is highest if they lie evenly all over it.
-  double covered = 0;  ///< The share of its surface that they cover, from the apex to `base_mm`.
-  double base_mm = 0;  ///< The z at which they end.
+  double score = 0;     ///< Grows with their weight, and is highest if they lie evenly all over it.
+  double covered = 0;   ///< The share of its surface that they cover, from the apex to `base_mm`.
+  double contrast = 0;  ///< Their weighted mean.
+  double base_mm = 0;   ///< The z at which they end.
 };
 
 /// Moves and reshapes a shell onto the points near it, by iteratively reweighted least squares. Points that

@@ -47,6 +47,11 @@ Candidate fit_round(const Cavity& cavity, const std::vector<WallPoint>& all_wall
   return best;
 }
 
+/// Noise alone covers up to 0.4 of a small shell, with a contrast of 0.06. A wall has about twice that.
+bool is_beyond_noise(const Support& support) {
+  return support.covered >= (support.contrast > 0.07 ? 0.35 : 0.5);
+}
+
 }  // namespace
 
 double Ventricle::left_deg() const {
@@ -60,7 +65,6 @@ double Ventricle::down_deg() const {
 std::optional<Ventricle> find_ventricle(Backend& backend, const Image& image,
                                         const std::optional<Vec3>& inside_mm) {
   constexpr int most_cavities = 16;
-  constexpr double least_covered = 0.35;
   std::vector<WallPoint> walls = find_walls(backend, image);
   if (inside_mm) walls = within(walls, *inside_mm, 90);
   const std::vector<Cavity> cavities = find_cavities(walls, most_cavities);
@@ -75,7 +79,7 @@ std::optional<Ventricle> find_ventricle(Backend& backend, const Image& image,
         .radius_mm = shell.radius_mm,
         .length_mm = shell.depth_mm - support.base_mm};
     const bool holds_point = !inside_mm || distance_mm(found.centre_mm, *inside_mm) < found.length_mm / 2;
-    if (support.covered >= least_covered && holds_point) return found;
+    if (is_beyond_noise(support) && holds_point) return found;
   }
   return std::nullopt;
 }

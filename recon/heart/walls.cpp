@@ -61,8 +61,8 @@ void add_if_on_crest(const Image& image, int x, int y, int z, std::vector<WallPo
   const Vec3 normal = hessian.eigenvector(curvatures[0]);
   const double to_crest = -dot(gradient, normal) / curvatures[0];
   if (std::abs(to_crest) > 0.5) return;
-  walls.push_back(
-      {image.grid.position_mm(moved({1.0 * x, 1.0 * y, 1.0 * z}, to_crest, normal)), normal, weight});
+  walls.push_back({image.grid.position_mm(moved({1.0 * x, 1.0 * y, 1.0 * z}, to_crest, normal)), normal,
+                   weight, weight / *middle});
 }
 
 /// The votes that one cell has had, each from some direction.

@@ -15,6 +15,7 @@ struct WallPoint {
   Vec3 position_mm{};
   Vec3 normal{};  ///< Either way round.
   double weight = 0;
+  double contrast = 0;  ///< Its weight over the brightness there, and so free of the image's scale.
 };
 
 /// Each wall point stands for a square this wide.

@@ -82,7 +82,8 @@ TEST_F(Reorient, GatedShortAxisDicomSaysWhatItIs) {
     EXPECT_EQ(root.text(DCM_SliceProgressionDirection), "APEX_TO_BASE");
     EXPECT_EQ(root.text(DCM_FrameOfReferenceUID), source.root().text(DCM_FrameOfReferenceUID));
     EXPECT_EQ(root.count(DCM_HeartRate), 72);
-    EXPECT_EQ(beats.count(DCM_HighRRValue), 960);
+    EXPECT_EQ(beats.count(DCM_HighRRValue), is_series ? 0 : 960);
+    EXPECT_EQ(beats.number(DCM_FrameTime), 415);
     EXPECT_EQ(beats.count(DCM_IntervalsAcquired), 812);
     SKIP_WITHOUT_PROGRAM("dciodvfy");
     EXPECT_THAT(output_of(fmt::format("dciodvfy '{}'", path.string())), Not(testing::HasSubstr("Error")));

@@ -92,7 +92,8 @@ TEST_F(ViewerInClinic, TheScanPageShowsTheSimulatedScatterWhichLaterRunsKeep) {
 }
 
 TEST_F(ViewerInClinic, TheImageFollowsADraggedCtAndTheJobTakesItOnRelease) {
-  run();
+  // So that the full run fills in no tissue where the map has been pulled off the body.
+  run({{"mend", "none"}, {"accept-ct", "true"}});
   const gui::SharedImage before = session().run()->image;
   const Vec3 skin{0, -105, cursor()[2]};
   const std::string mu_before = viewer->workspace.display.scene().describe(skin);
