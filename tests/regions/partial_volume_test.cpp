@@ -85,6 +85,14 @@ TEST_F(PartialVolume, UndoesSpillInAndOutOfRegionsThatOverlap) {
   EXPECT_NEAR(totals[4].value().total / totals[1].value().total, 1, 1e-4);
 }
 
+TEST_F(PartialVolume, KeepsTheTotalOfARegionThatIsNotUniform) {
+  const CorrectedTotals totals = correct({organ}, project(*backend, model, truth));
+  EXPECT_NEAR(totals[0].value().total / (8 * lesion.voxels() + 2 * organ.voxels()), 1, 0.03);
+  const Region all = sphere({}, 1000);
+  EXPECT_NEAR(correct({all}, project(*backend, model, truth))[0].value().total / total_in(all, truth), 1,
+              0.01);
+}
+
 TEST_F(PartialVolume, AllowsForAResponseThatIsTooWide) {
   const std::vector<float> counts = project(*backend, model, truth);
   model.response = GaussianResponse{2.8, 0.034};

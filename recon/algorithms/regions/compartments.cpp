@@ -126,6 +126,18 @@ class Divider {
     return image;
   }
 
+  /// From about two FWHM inside a region on, nothing has spilled across its edge, so the image is kept as it
+  /// is.
+  [[nodiscard]] Image with_inner_detail(Image level, const Image& shares, const Image& image) const {
+    constexpr float faint = 0.02F;
+    const Image depth = blurred(shares, region_smoothing);
+    for (std::size_t i = 0; i < level.values.size(); ++i) {
+      const float kept = std::clamp(1 - (1 - depth.values[i]) / faint, 0.F, 1.F);
+      level.values[i] = std::lerp(level.values[i], image.values[i], kept);
+    }
+    return level;
+  }
+
   /// A little is spread evenly, so that a piece has a shape even where the image is empty.
   bool add_piece(const Box& box, Image shares, const Image& level) {
     const double voxels = sum_of(shares.values);
@@ -134,7 +146,7 @@ class Divider {
         std::inner_product(shares.values.begin(), shares.values.end(), level.values.begin(), 0.0);
     for (std::size_t i = 0; i < shares.values.size(); ++i)
       shares.values[i] *=
-          static_cast<float>(sum > 0 ? 0.98 * level.values[i] / sum + 0.02 / voxels : 1 / voxels);
+          static_cast<float>(sum > 0 ? 0.999 * level.values[i] / sum + 0.001 / voxels : 1 / voxels);
     made_.pieces.push_back(std::move(shares));
     boxes_.push_back(box);
     return true;
@@ -182,7 +194,7 @@ class Divider {
     box.for_each(grid_, [&](std::size_t here, std::size_t there) {
       steps_.values[there] += own.values[here] * level.values[here];
     });
-    if (!add_piece(box, own, level)) return shares;
+    if (!add_piece(box, own, with_inner_detail(level, own, box.cut_from(image_)))) return shares;
     held_.push_back(std::move(own));
     shares.push_back(1);
     return shares;
