@@ -40,12 +40,24 @@ def with_activity_past_the_ends(*_):
     return ball(rows=8, collimator="auto", psf=(2, 0.02))
 
 
+def on_a_narrow_grid(torso, _):
+    return photopeak.Study(torso, voxel=(14, 20), grid=(20, 16, 10))
+
+
+def through_a_pinhole(*_):
+    return ball(
+        collimator="auto", collimator_kind="pinhole", pinhole_diameter=3, detector_distance=200, voxel=8
+    )
+
+
 STUDIES = [
     lambda torso, _: torso,
     with_measured_response,
     with_own_matrix,
     with_dead_pixels,
     with_activity_past_the_ends,
+    on_a_narrow_grid,
+    through_a_pinhole,
 ]
 
 
@@ -76,7 +88,9 @@ def test_is_adjoint_for_signed_values(make, torso, tmp_path, device, record_prop
 @pytest.mark.parametrize("make", STUDIES)
 def test_ml_em_by_hand_is_the_built_in_one(make, torso, tmp_path, device, record_property):
     study = make(torso, tmp_path)
-    A = study.projector(device=device, margins=make in (with_measured_response, with_activity_past_the_ends))
+    A = study.projector(
+        device=device, margins=make in (with_measured_response, with_activity_past_the_ends, on_a_narrow_grid)
+    )
     built_in = photopeak.reconstruct(study, algorithm="mlem", iterations=10, device=device)
     difference = relative_l2(study.to_image(em(A, study, 10)), built_in)
     record_property("mlem", float(difference))
@@ -99,6 +113,11 @@ def test_without_margins_the_end_slices_go_on():
     assert (
         relative_l2(A.forward(x), whole.forward(np.pad(x, [(margin, margin), (0, 0), (0, 0)], "edge"))) < 1e-6
     )
+
+
+def test_warns_if_the_object_is_wider_than_the_image(torso):
+    with pytest.warns(photopeak.StudyWarning, match="margins=True"):
+        on_a_narrow_grid(torso, None).projector()
 
 
 def test_projects_a_ball_to_its_chords():

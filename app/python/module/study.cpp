@@ -228,6 +228,10 @@ nb::tuple SharedStudy::projector(const nb::dict& encoded, bool margins) {
       findings = planned->plan.findings;
       findings.push_back(device.finding());
     });
+    if (settings.grid->index(0, 0, 1) < planned->plan.layout.modelled.index(0, 0, 1))
+      findings.warn(Topic::grid,
+                    "the object is wider than the image, so this projector cannot explain all the counts; "
+                    "margins=True can");
   });
   return nb::make_tuple(std::move(made), to_python(findings));
 }
