@@ -60,7 +60,7 @@ def photoelectric_cm2_per_g(z: int, kev: float) -> float:
         return float(xraylib.CS_Photo(z, kev))
     known = np.array([400.0, 600.0, 799.0])
     series = np.polyfit(1 / known, [e * xraylib.CS_Photo(z, e) for e in known], 2)
-    return float(max(np.polyval(series, 1 / kev), 0) / kev)
+    return max(float(np.polyval(series, 1 / kev)), 0) / kev
 
 
 def pair_cm2(z: int, kev: float) -> float:
@@ -119,7 +119,7 @@ def row(name: str, density: float, shares: dict[int, float]) -> str:
         for e in energies
     ]
     totals = np.array([scattering_per_cm(e, compton, rayleigh) for e in energies])
-    columns = [absorption, totals[:, 0], totals[:, 1], compton, rayleigh]
+    columns: list[Iterable[float]] = [absorption, totals[:, 0], totals[:, 1], compton, rayleigh]
     return ",".join([name, listed(energies, 5), *map(listed, columns)]) + "\n"
 
 
