@@ -16,6 +16,7 @@ struct Passage {
   float z_mm = 0;
   float slope = 0;
   float counts = 0;
+  bool towards_higher_columns = false;  ///< On which side of the axis.
 };
 
 /// Adds a passage for each live pixel in some rows of a view. Where pinholes overlap, the counts may have
@@ -45,7 +46,7 @@ void add_passages(const Scan& scan, int view, const Pose& pose, const Plan& plan
         if (live.mask[pixel] == 0 || (beam.is_pinhole() && !beam.passes(lateral_mm, axial_mm))) continue;
         Passage passage{static_cast<float>(std::abs(across_mm) / secant),
                         static_cast<float>(middle_mm + beam.rows.source_mm(axial_mm, depth_mm)),
-                        static_cast<float>(std::abs(beam.rows.slope(axial_mm)) / secant)};
+                        static_cast<float>(std::abs(beam.rows.slope(axial_mm)) / secant), 0, across_mm > 0};
         const auto off_middle = [&](const Passage& of) {
           return of.radius_mm * of.radius_mm + (of.z_mm - middle_mm) * (of.z_mm - middle_mm);
         };
@@ -59,26 +60,68 @@ void add_passages(const Scan& scan, int view, const Pose& pose, const Plan& plan
   }
 }
 
+/// The radius of the uniform cylinder whose picture falls off as one side of a view does, from its median to
+/// its outermost rays. Such a picture goes as sqrt(R^2 - s^2). It is empty unless the view looks past the
+/// axis.
+std::optional<double> extrapolated_radius_mm(std::span<const Passage> view, int columns, bool side) {
+  std::vector<std::pair<double, double>>
+      profile;  // Each column's distance from the axis, and its mean counts.
+  for (int column = 0; column < columns; ++column) {
+    double radius_mm = 0;
+    double counts = 0;
+    int rays = 0;
+    for (std::size_t i = column; i < view.size(); i += columns) {
+      if (std::isinf(view[i].radius_mm) || view[i].towards_higher_columns != side) continue;
+      radius_mm = view[i].radius_mm, counts += view[i].counts, ++rays;
+    }
+    if (rays > 0) profile.emplace_back(radius_mm, counts / rays);
+  }
+  std::ranges::sort(profile);
+  if (profile.size() < 8 || profile.front().first > profile.back().first / 4) return std::nullopt;
+  const double edge_mm = (profile.back().first + profile.end()[-2].first) / 2;
+  const double at_edge = (profile.back().second + profile.end()[-2].second) / 2;
+  const auto median = profile.begin() + std::ssize(profile) / 2;
+  const double middle_mm = median->first;
+  std::ranges::nth_element(profile, median, {}, [](const auto& column) { return column.second; });
+  if (!(at_edge > 0)) return edge_mm;
+  const double squared = std::pow(at_edge / median->second, 2);
+  return squared < 1 ? std::sqrt((edge_mm * edge_mm - squared * middle_mm * middle_mm) / (1 - squared))
+                     : HUGE_VAL;
+}
+
+struct Sampled {
+  std::vector<Passage> passages;
+  std::vector<double> extrapolated_mm;
+};
+
 /// Of views spread over the whole scan, enough for statistics and few enough to take a millisecond.
-std::vector<Passage> sample_passages(const Study& study, const Plan& plan) {
+Sampled sample_views(const Study& study, const Plan& plan) {
   const CameraGeometry& camera = *plan.camera();
   const std::vector<Beam> beams = beams_of(camera.collimator.optics);
   const double wanted_views = std::max(16.0, 3000.0 / camera.detector.columns);
   const double share = wanted_views / static_cast<double>(camera.poses.size());
   const auto [lowest, highest] = std::ranges::minmax_element(camera.poses, {}, &Pose::axial_shift_mm);
   const auto [leftmost, rightmost] = std::ranges::minmax_element(camera.poses, {}, &Pose::lateral_shift_mm);
-  std::vector<Passage> passages;
+  Sampled sampled;
+  std::vector<Passage>& passages = sampled.passages;
   auto pose = camera.poses.begin();
   for (const Scan& scan : study.scans) {
     for (int view = 0; view < std::ssize(scan.views); ++view, ++pose) {
       // Steps of the golden ratio fall in with no period of the orbit.
       const bool chosen = std::fmod(0.618034 * view, 1) < share || pose == lowest || pose == highest ||
                           pose == leftmost || pose == rightmost;
-      if (chosen && pose->scale > 0) add_passages(scan, view, *pose, plan, beams, passages);
+      if (!chosen || pose->scale == 0) continue;
+      const std::size_t first = passages.size();
+      add_passages(scan, view, *pose, plan, beams, passages);
+      for (const bool side : {false, true}) {
+        if (const auto radius_mm =
+                extrapolated_radius_mm(std::span(passages).subspan(first), scan.detector.columns, side))
+          sampled.extrapolated_mm.push_back(*radius_mm);
+      }
     }
   }
   std::erase_if(passages, [](const Passage& passage) { return std::isinf(passage.radius_mm); });
-  return passages;
+  return sampled;
 }
 
 /// The counts, and the rays that hold them, by some measure of those rays.
@@ -123,9 +166,17 @@ class Histogram {
   std::array<double, bins> rays_{};
 };
 
-/// Whether a voxel of a map or CT is a fifth as dense as water, or more.
+/// The value that this share of them do not pass.
+double nearly_greatest(std::vector<double>& values, double share) {
+  const auto nth =
+      values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
+  std::ranges::nth_element(values, nth);
+  return *nth;
+}
+
+/// Whether a voxel of a map or CT is about half as dense as water, or more.
 bool is_matter(const Study& study, float value) {
-  return study.mu_maps.empty() ? value > -800 : value > 0.03F;
+  return study.mu_maps.empty() ? value > -500 : value > 0.06F;
 }
 
 /// Each pinhole or focus of one pose; for a fan, the middle of its focal line.
@@ -146,39 +197,41 @@ std::vector<Vec3> foci_of(std::span<const Beam> beams, const Pose& pose) {
 }  // namespace
 
 FieldOfView find_field_of_view(const Study& study, const Plan& plan) {
-  const std::vector<Passage> passages = sample_passages(study, plan);
+  auto [passages, extrapolated_mm] = sample_views(study, plan);
   if (passages.empty()) throw Error("no live pixel lies within the opening of any pinhole");
   const Histogram by_radius(passages, &Passage::radius_mm);
   const Histogram by_height(passages, &Passage::z_mm);
   constexpr double stray_share = 0.01;
   constexpr double overflow_share = 0.1;
-  return {.radius_mm = by_radius.span().high_mm,
-          .z = by_height.span(),
-          .counted_radius_mm = by_radius.counted(stray_share).high_mm,
-          .counted_z = by_height.counted(stray_share / 2),
-          .steepest_slope = Histogram(passages, &Passage::slope).counted(stray_share).high_mm,
-          .overflows = by_radius.share_at_end() > overflow_share};
+  return {
+      .radius_mm = by_radius.span().high_mm,
+      .z = by_height.span(),
+      .counted_radius_mm = by_radius.counted(stray_share).high_mm,
+      .counted_z = by_height.counted(stray_share / 2),
+      .steepest_slope = Histogram(passages, &Passage::slope).counted(stray_share).high_mm,
+      .overflows = by_radius.share_at_end() > overflow_share,
+      .extrapolated_radius_mm = extrapolated_mm.empty() ? HUGE_VAL : nearly_greatest(extrapolated_mm, 0.95)};
 }
 
-double find_matter_radius_mm(const Study& study, const Plan& plan, const Span& z) {
+double find_body_radius_mm(const Study& study, const Plan& plan, const Span& z) {
   const Vec3& axis_mm = plan.camera()->poses.front().centre_mm;
-  double radius_mm = 0;
+  std::vector<double> radii_mm;
   for (const Image* source : attenuation_sources(study)) {
     const Grid grid = placed_grid(study, plan, *source);
     const auto stride = [&](int axis) { return std::max(1, grid.size[axis] / 48); };
-    const double slack_mm = std::max(stride(0) * grid.spacing_mm[0], stride(1) * grid.spacing_mm[1]);
     for (int k = 0; k < grid.size[2]; k += stride(2)) {
       for (int j = 0; j < grid.size[1]; j += stride(1)) {
         for (int i = 0; i < grid.size[0]; i += stride(0)) {
           if (!is_matter(study, source->at(i, j, k))) continue;
           const Vec3 at = grid.position_mm({1.0 * i, 1.0 * j, 1.0 * k});
           if (at[2] >= z.low_mm && at[2] <= z.high_mm)
-            radius_mm = std::max(radius_mm, std::hypot(at[0] - axis_mm[0], at[1] - axis_mm[1]) + slack_mm);
+            radii_mm.push_back(std::hypot(at[0] - axis_mm[0], at[1] - axis_mm[1]));
         }
       }
     }
   }
-  return radius_mm;
+  // The rest may be the couch.
+  return radii_mm.empty() ? 0 : nearly_greatest(radii_mm, 0.995);
 }
 
 double nearest_focus_mm(const CameraGeometry& camera) {

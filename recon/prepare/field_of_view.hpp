@@ -26,12 +26,14 @@ struct FieldOfView {
 
   /// Whether the outermost rays still hold counts, so that the object is wider than the views.
   bool overflows = false;
+  /// Where the counts would then end, going by how they fall off in the views that show it widest.
+  double extrapolated_radius_mm = HUGE_VAL;
 };
 
 FieldOfView find_field_of_view(const Study& study, const Plan& plan);
 
-/// How far from the axis the study's maps or CT show matter, between these heights; 0 without any.
-double find_matter_radius_mm(const Study& study, const Plan& plan, const Span& z);
+/// How far from the axis the study's maps or CT show the body, between these heights; 0 without any.
+double find_body_radius_mm(const Study& study, const Plan& plan, const Span& z);
 
 /// How near to the axis any pinhole or focus comes. It is infinite for parallel holes.
 double nearest_focus_mm(const CameraGeometry& camera);

@@ -193,14 +193,25 @@ class GridChooser {
                          {voxel_mm, voxel_mm, voxel_mm}, centre_mm);
   }
 
-  /// The counts cannot say how far an object goes on beyond the views, but it must fit inside the orbit.
+  /// The object must fit inside the orbit, and the model within reason.
   [[nodiscard]] double widest_mm() const {
     const double orbit_mm = std::ranges::max(camera_.poses, {}, &Pose::radius_mm).radius_mm;
-    return field_.radius_mm * (orbit_mm > 0 ? std::clamp(orbit_mm / field_.radius_mm, 1.25, 2.5) : 1.5);
+    return field_.radius_mm * (orbit_mm > 0 ? std::clamp(orbit_mm / field_.radius_mm, 1.25, 2.5) : 2.5);
   }
 
+  [[nodiscard]] double body_radius_mm() const {
+    const auto [low_mm, high_mm] = field_.z;
+    const double row_mm = camera_.detector.row_spacing_mm;
+    return std::min(find_body_radius_mm(study_, plan_, {low_mm - row_mm, high_mm + row_mm}), widest_mm());
+  }
+
+  /// Truncated views cannot tell activity beyond the field from activity within it. A model that ends short
+  /// of the object makes the rim too bright, and one that goes far past it too dark, so its radius matters.
   [[nodiscard]] double active_radius_mm() const {
-    return field_.overflows ? widest_mm() : field_.counted_radius_mm;
+    if (!field_.overflows) return field_.counted_radius_mm;
+    const double least_mm = 1.05 * field_.radius_mm;
+    const double body_mm = body_radius_mm();
+    return body_mm > least_mm ? body_mm : std::clamp(field_.extrapolated_radius_mm, least_mm, widest_mm());
   }
 
   /// A grid that is narrower than the detector may also leave out matter that attenuates.
@@ -215,10 +226,7 @@ class GridChooser {
                   Option::grid, ", or check ", Option::radius});
     }
     double radius_mm = active_radius_mm();
-    if (for_matter_too)
-      radius_mm =
-          std::max(radius_mm,
-                   std::min(find_matter_radius_mm(study_, plan_, heights_of(layout.modelled)), widest_mm()));
+    if (for_matter_too) radius_mm = std::max(radius_mm, body_radius_mm());
     layout.modelled = widened(layout.modelled, std::min(radius_mm, clear_mm_));
     check_size(layout.modelled);
   }
