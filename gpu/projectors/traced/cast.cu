@@ -65,6 +65,7 @@ __device__ __forceinline__ void cast_level(const Batch& batch, const SampleQueue
 
 __device__ __forceinline__ void cast_stretched(const Batch& batch, const SampleQueue& queue, int count,
                                                const float* image, KnotSums& sums) {
+  __shared__ Window windows[warps<false>];
   const int run_start = blockIdx.z * run_length;
   for (int i = 0; i < count; ++i) {
     const Sample sample = queue.samples[i];
@@ -75,15 +76,17 @@ __device__ __forceinline__ void cast_stretched(const Batch& batch, const SampleQ
     for_each_spread(factors, run_start + threadIdx.x, [&](float& factor, int row) {
       factor = within(row, stretch.first_row, stretch.end_row) ? table_value(table, row) : 0.0F;
     });
-    const float* line = image + std::ptrdiff_t{1} * sample.line * batch.image.pitch;
-    sums.add(sample, factors * resampled(stretch, Overlap::of_slices(stretch.step, batch.least_rows),
-                                         run_start + threadIdx.x, {0, batch.image.depth},
-                                         [&](int slice) { return __ldg(line + slice); }));
+    const Quad* line = quads(image) + sample.line * (batch.image.pitch / 4);
+    sums.add(sample,
+             factors * resampled(stretch, Overlap::of_slices(stretch.step, batch.least_rows), run_start,
+                                 {stretch.first_row, stretch.end_row}, {0, batch.image.depth},
+                                 windows[threadIdx.y], [&](int quad) { return __ldg(line + quad); }));
   }
 }
 
 template <bool level>
-__global__ void __launch_bounds__(32 * warps<level>) cast_kernel(Batch batch, const float* image) {
+__global__ void __launch_bounds__(32 * warps<level>, level ? 8 : 4)
+    cast_kernel(Batch batch, const float* image) {
   extern __shared__ Quad all_slots[];
   __shared__ SampleQueue queues[warps<level>];
   __shared__ int2 knots_of[warps<level>];

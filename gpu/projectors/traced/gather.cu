@@ -15,42 +15,63 @@ constexpr int side_x = 4;
 constexpr int side_y = 2;
 constexpr int warps = side_x * side_y;
 
+__device__ __forceinline__ void add_sample(const Batch& batch, const Sample sample, int line_quads,
+                                           int to_far, int quad, Quad& sum) {
+  const Quad* near = quads(batch.layers) + (sample.line * line_quads + sample.near_knot() * to_far + quad);
+  const Quad mixed = mad(sample.near_weight(), __ldg(near), sample.far_weight() * __ldg(near + to_far));
+  sum = mad(mixed, table_quad(batch, sample, quad), sum);
+}
+
 __device__ __forceinline__ void gather_level(const Batch& batch, const SampleQueue& queue, int count,
                                              int quad, Quad& sum) {
   const int line_quads = batch.depth / 4;
   const int to_far = batch.bins * line_quads;
   for (int first = 0; first < count; first += samples_in_flight) {
 #pragma unroll
-    for (int i = 0; i < samples_in_flight; ++i) {
-      const Sample sample = queue.samples[first + i];
-      const Quad* near =
-          quads(batch.layers) + (sample.line * line_quads + sample.near_knot() * to_far + quad);
-      const Quad mixed = mad(sample.near_weight(), __ldg(near), sample.far_weight() * __ldg(near + to_far));
-      sum = mad(mixed, table_quad(batch, sample, quad), sum);
-    }
+    for (int i = 0; i < samples_in_flight; ++i)
+      add_sample(batch, queue.samples[first + i], line_quads, to_far, quad, sum);
   }
 }
 
-__device__ __forceinline__ void gather_stretched(const Batch& batch, const SampleQueue& queue, int count,
-                                                 int slice, Quad& sum) {
-  for (int i = 0; i < count; ++i) {
-    const Sample sample = queue.samples[i];
-    const Stretch stretch = queue.stretches[i];
-    const traced::Half* table = batch.tables + sample.table_index();
-    const float* near = batch.layer(sample.line, sample.near_knot());
-    const float* far = batch.layer(sample.line, sample.near_knot() + 1);
-    const float near_weight = sample.near_weight();
-    const float far_weight = sample.far_weight();
-    sum = sum + resampled(stretch, Overlap::of_rows(stretch.step, batch.least_rows), slice,
-                          {stretch.first_row, stretch.end_row}, [&](int row) {
-                            return fmaf(near_weight, __ldg(near + row), far_weight * __ldg(far + row)) *
-                                   table_value(table, row);
-                          });
+/// The samples of one shadow share a stretch. Returns how many it took: a shadow that may go on past the
+/// queue is left for the next, so that where a list starts makes no difference to the sums.
+__device__ __forceinline__ int gather_stretched(const Batch& batch, const SampleQueue& queue, int count,
+                                                bool more, Quad& sum) {
+  __shared__ Window windows[warps];
+  const int lane = threadIdx.x;
+  const int before = max(lane - 1, 0);
+  const bool goes_on = lane < count && queue.samples[lane].line == queue.samples[before].line + 1 &&
+                       queue.stretches[lane].first == queue.stretches[before].first &&
+                       queue.stretches[lane].step == queue.stretches[before].step;
+  const unsigned long long breaks = __ballot_sync(~0U, !goes_on) | (1ULL << 32);
+  const int line_quads = batch.depth / 4;
+  const int to_far = batch.bins * line_quads;
+  for (int begin = 0, end = 0; begin < count; begin = end) {
+    end = begin + __ffsll(static_cast<long long>(breaks >> (begin + 1)));
+    if (end == 32 && more && begin > 0) return begin;
+    IndexRange rows{queue.stretches[begin].first_row, queue.stretches[begin].end_row};
+#pragma unroll 1
+    for (int i = begin + 1; i < end; ++i)
+      rows = {min(rows.begin, int{queue.stretches[i].first_row}),
+              max(rows.end, int{queue.stretches[i].end_row})};
+    const auto weighted_rows = [&](int quad) {
+      Quad total{};
+#pragma unroll 1
+      for (int i = begin; i < end; ++i) {
+        if (4 * quad + 4 <= queue.stretches[i].first_row || 4 * quad >= queue.stretches[i].end_row) continue;
+        add_sample(batch, queue.samples[i], line_quads, to_far, quad, total);
+      }
+      return total;
+    };
+    const Stretch stretch = queue.stretches[begin];
+    sum = sum + resampled(stretch, Overlap::of_rows(stretch.step, batch.least_rows), blockIdx.z * run_length,
+                          {0, batch.image.depth}, rows, windows[threadIdx.y], weighted_rows);
   }
+  return count;
 }
 
 template <bool level>
-__global__ void __launch_bounds__(32 * warps) gather_kernel(Batch batch, VoxelRule rule, float* image) {
+__global__ void __launch_bounds__(32 * warps, 4) gather_kernel(Batch batch, VoxelRule rule, float* image) {
   __shared__ SampleQueue queues[warps];
   wait_for_earlier_kernels();
   const int x = blockIdx.x * side_x + threadIdx.y % side_x;
@@ -74,9 +95,14 @@ __global__ void __launch_bounds__(32 * warps) gather_kernel(Batch batch, VoxelRu
   rule.carried = nullptr;
 
   SampleQueue& queue = queues[threadIdx.y];
-  for (int next = starts[0]; next < end; next += 32) {
+  for (int next = starts[0]; next < end;) {
     const int count = queue.fill<level>(batch.by_line, next, end);
-    level ? gather_level(batch, queue, count, quad, sum) : gather_stretched(batch, queue, count, slice, sum);
+    if constexpr (level) {
+      gather_level(batch, queue, count, quad, sum);
+      next += count;
+    } else {
+      next += gather_stretched(batch, queue, count, next + count < end, sum);
+    }
   }
 
   if constexpr (level) {
@@ -93,11 +119,13 @@ __global__ void __launch_bounds__(32 * warps)
   wait_for_earlier_kernels();
   const int x = blockIdx.x * warps + threadIdx.y;
   if (x >= reslicing.to.width) return;
-  const float* line = from + reslicing.from.index(blockIdx.y, x);
+  __shared__ Window windows[warps];
+  const Quad* line = quads(from + reslicing.from.index(blockIdx.y, x));
   const int slice = blockIdx.z * run_length + threadIdx.x;
   Quad values =
-      reslicing.weight * resampled(reslicing.stretch, reslicing.overlap, slice, {0, reslicing.from.depth},
-                                   [&](int z) { return __ldg(line + z); });
+      reslicing.weight * resampled(reslicing.stretch, reslicing.overlap, blockIdx.z * run_length,
+                                   {0, reslicing.to.depth}, {0, reslicing.from.depth}, windows[threadIdx.y],
+                                   [&](int quad) { return __ldg(line + quad); });
   for_each_spread(values, slice, [&](float value, int z) {
     if (z < reslicing.to.depth) update(rule, value, to, reslicing.to.index(blockIdx.y, x, z));
   });
