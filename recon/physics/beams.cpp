@@ -25,10 +25,8 @@ Beam converging_beam(const Optics& optics) {
 
 std::vector<Beam> pinhole_beams(const Optics& optics) {
   if (optics.diameters_mm.empty() || !(optics.detector_distance_mm > 0)) {
-    throw Error(
-        Message{"a pinhole needs its diameter and its distance from the detector, and the scan does not give "
-                "both; add ",
-                Option::pinhole_diameter, " MM and ", Option::detector_distance, " MM"});
+    throw Error(Message{"a pinhole needs its diameter and its distance from the detector; add ",
+                        Option::pinhole_diameter, " MM and ", Option::detector_distance, " MM"});
   }
   std::vector<std::array<double, 2>> places = optics.pinholes_mm;
   if (places.empty()) places.push_back({0, 0});
