@@ -123,7 +123,10 @@ class Calibrate : public JobCommand {
     solve_aloud(reconstruction, context);
     const Image& image = reconstruction.result().image;
     made.calibration = naming_file(file, [&] { return calibrate(study, plan, image, activity_mbq); });
-    if (for_simulation) made.calibration.scatter = ScatterChoice::automatic;
+    if (for_simulation) {
+      made.calibration.scatter = ScatterChoice::automatic;
+      made.calibration.camera_model = job_.model.camera_model.value_or(CameraModel::full);
+    }
     made.sample = sample_of(study, plan, planned.problem.measurements.front(), made.calibration.cps_per_mbq);
     if (!plan.attenuation) context.console.show(doubts_of_air(image));
     context.console.status(fmt::format("The phantom held {:.5g} MBq when the scan began.", activity_mbq));

@@ -100,6 +100,13 @@ TEST_F(Activity, OfASourceInAirCalibratesOnTheUsersWordOrTheCts) {
   EXPECT_THAT(ok(calibrating({"--in-air"})).err, HasSubstr("litres"));
 }
 
+TEST_F(Activity, OfASourceInAirServesTheSimulationWhereTheCollimatorIsKnown) {
+  EXPECT_NEAR(sensitivity({"--in-air", "--collimator", "ge-megp"}) / cps_per_mbq, 1, 0.005);
+  const Calibration found = read_calibration(folder / "found.toml");
+  EXPECT_EQ(found.scatter, ScatterChoice::automatic);
+  EXPECT_EQ(found.camera_model, CameraModel::full);
+}
+
 TEST_F(Activity, CalibratesAlikeWhateverTheUnitsAndFilterOfTheJob) {
   const double plain = sensitivity({"--in-air"});
   write_file(folder / "job.toml",
