@@ -24,8 +24,8 @@ struct Measurement {
   std::vector<float> additive;  ///< Empty for none.
 };
 
-/// Where a measurement's `additive` came from: the weighted sum of these windows, smoothed over the measured
-/// bins of each view. With no windows it is taken as exact.
+/// Where the noise of a measurement's `additive` came from: the weighted sum of these windows, smoothed over
+/// the measured bins of each view. The rest of it is taken as exact.
 struct ScatterWindows {
   struct Window {
     std::vector<float> counts;  ///< [view][row][column]

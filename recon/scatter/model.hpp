@@ -6,9 +6,9 @@
 #include <stop_token>
 #include <vector>
 
+#include "recon/algorithms/view_blur.hpp"
 #include "recon/physics/spect_model.hpp"
 #include "recon/scatter/beams.hpp"
-#include "recon/scatter/blur.hpp"
 #include "recon/scatter/photons.hpp"
 
 namespace photopeak::scatter {

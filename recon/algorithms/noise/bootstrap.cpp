@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "recon/algorithms/noise/stand_in.hpp"
+#include "recon/algorithms/view_blur.hpp"
 
 namespace photopeak {
 namespace {
@@ -18,8 +19,7 @@ class ScatterDraws {
       : backend_(backend),
         layout_(peak.layout),
         scatter_(scatter),
-        column_taps_(backend.upload(scatter.column_taps)),
-        row_taps_(backend.upload(scatter.row_taps)),
+        blur_(backend, layout_, scatter.column_taps, scatter.row_taps),
         live_weight_(backend.zeros<float>(layout_.size())),
         half_blurred_(backend.zeros<float>(layout_.size())),
         exact_part_(backend.zeros<float>(layout_.size())) {
@@ -31,7 +31,7 @@ class ScatterDraws {
       backend.run(op::Divide{.out = counts, .u = counts, .v = live_weight_.data()}, layout_);
       backend.run(op::Combine{exact_part_.data(), counts, window.weight, exact_part_.data()}, layout_);
     }
-    blur(live_weight_);
+    blur_(live_weight_, half_blurred_);
     smooth(exact_part_);
     backend.run(op::Combine{exact_part_.data(), exact_part_.data(), -1, peak.additive.data()}, layout_);
   }
@@ -51,26 +51,14 @@ class ScatterDraws {
 
  private:
   void smooth(Buffer<float>& views) {
-    blur(views);
+    blur_(views, half_blurred_);
     backend_.run(op::Divide{.out = views.data(), .u = views.data(), .v = live_weight_.data()}, layout_);
-  }
-
-  void blur(Buffer<float>& views) {
-    using Across = op::Convolve::Across;
-    const auto radius = [](const Buffer<float>& taps) { return static_cast<int>(taps.size() / 2); };
-    backend_.run(op::Convolve{half_blurred_.data(), views.data(), column_taps_.data(), radius(column_taps_),
-                              Across::columns},
-                 layout_);
-    backend_.run(
-        op::Convolve{views.data(), half_blurred_.data(), row_taps_.data(), radius(row_taps_), Across::rows},
-        layout_);
   }
 
   Backend& backend_;
   Layout layout_;
   const ScatterWindows& scatter_;
-  Buffer<float> column_taps_;
-  Buffer<float> row_taps_;
+  ViewBlur blur_;
   Buffer<float> live_weight_;  ///< The blurred mask of the measured bins.
   Buffer<float> half_blurred_;
   Buffer<float> exact_part_;

@@ -53,6 +53,8 @@ struct Redraw {
 /// Convolves each view with 2 `radius` + 1 taps, taking what lies off the detector as 0.
 struct Convolve {
   enum class Across : bool { columns, rows };
+  /// Across rows, so many zeros must lie before and after the taps.
+  static constexpr int margin = 16;
 
   float* out;
   const float* in;
@@ -67,12 +69,17 @@ struct Convolve {
     if (across == Across::columns) {
       for (int t = std::max(-radius, -column); t <= std::min(radius, layout.width - 1 - column); ++t) {
         const float* line = in + first + std::ptrdiff_t{t} * layout.pitch;
-        for (int i = 0; i < lanes; ++i) sums[i] += taps[radius - t] * line[i];
+        const float tap = taps[radius - t];
+        PHOTOPEAK_VECTORISE
+        for (int i = 0; i < lanes; ++i) sums[i] += tap * line[i];
       }
     } else {
-      for (int t = -radius; t <= radius; ++t) {
-        const int end = std::min(lanes, layout.depth - row - t);
-        for (int i = std::max(0, -row - t); i < end; ++i) sums[i] += taps[radius - t] * in[first + i + t];
+      static_assert(lanes <= margin);
+      for (int z = std::max(row - radius, 0); z < std::min(row + lanes + radius, layout.depth); ++z) {
+        const float value = in[first - row + z];
+        const float* shares = taps + radius + row - z;
+        PHOTOPEAK_VECTORISE
+        for (int i = 0; i < lanes; ++i) sums[i] += shares[i] * value;
       }
     }
     for (int i = 0; i < lanes; ++i) out[first + i] = row + i < layout.depth ? sums[i] : 0.0F;
