@@ -58,7 +58,9 @@ Calibration read_calibration(const std::filesystem::path& path) {
   std::vector<double> limits_kev;
   Settings fields = fields_of(calibration, limits_kev);
   bool by_windows = false;
-  fields.push_back({.name = "scatter-corrected", .field = &by_windows});
+  Setting& of_first_version = fields.emplace_back();
+  of_first_version.name = "scatter-corrected";
+  of_first_version.field = &by_windows;
   const std::vector<std::string_view> given = read_settings_file(path, fields, calibration_file_version);
   if (std::ranges::count(given, "scatter") + std::ranges::count(given, "scatter-corrected") != 1)
     throw Error("{}: the calibration must have one of scatter and scatter-corrected", path.string());

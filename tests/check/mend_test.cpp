@@ -104,7 +104,7 @@ TEST(Mends, DoWithoutSideWindowsThatAreEmpty) {
   std::fill(scan.counts.begin() + static_cast<std::ptrdiff_t>(scan.bins() + 2 * scan.detector.pixels()),
             scan.counts.end(), 1);
   const Plan late = make_plan(study, {});
-  EXPECT_EQ(late.scatter, ScatterSource::windows);
+  EXPECT_EQ(late.peaks[0].sides.size(), 1);
   EXPECT_THAT(warnings_of(late), HasSubstr("views 0 to 1 recorded next to nothing"));
 }
 
