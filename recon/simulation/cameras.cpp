@@ -20,6 +20,7 @@ Detector square_pixels(const Simulation& simulation, double width_mm) {
 /// All views start at once, so nothing decays between them. The patient moves by `travel_mm` in all.
 std::vector<View> orbit(int views, double radius_mm, double travel_mm = 0) {
   std::vector<View> all;
+  all.reserve(views);
   for (int i = 0; i < views; ++i) {
     all.push_back({.angle_deg = 360.0 * i / views,
                    .radius_mm = radius_mm,

@@ -140,7 +140,8 @@ struct Ray {
                                      axis[1] * (first_axial_slope + row * axial_slope_per_row) + axis[2]);
     const float opening = greater(off_axis, 0.0F) * saturated(0.5F + (off_axis - edge_cosine) / edge_width);
     const float factor = cosine * cosine * (through_pinhole ? opening : 1.0F);
-    return (row >= open_rows.begin) & (row < open_rows.end) ? factor : 0.0F;
+    const bool open = (row >= open_rows.begin) & (row < open_rows.end);
+    return open ? factor : 0.0F;
   }
 
   /// The attenuation coefficient where a row's ray is at a step. The body goes on past the last slices.
