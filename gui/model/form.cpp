@@ -96,6 +96,13 @@ bool applies(const Job& job, const Setting& setting) {
          (setting.name != "subsets" || job.method.algorithm != Algorithm::mlem);
 }
 
+bool suits_holes(const Setting& setting, std::string_view kind) {
+  if (kind.empty() || kind == "pinhole" || !setting.texts().empty()) return true;
+  if (setting.name == "focal-length" || setting.name == "detector-distance") return kind != "parallel";
+  return !setting.name.starts_with("pinhole") && setting.name != "opening" &&
+         setting.name != "intrinsic-fwhm";
+}
+
 std::string tooltip_of(const Setting& setting) {
   std::string text(setting.help);
   if (!setting.is_text() && !setting.is_flag() && setting.most < 1e30) {

@@ -35,6 +35,8 @@ std::vector<FormEntry> form_rows();
 bool is_in_form(const Setting& setting);
 /// Whether the setting has any effect beside the job's others.
 bool applies(const Job& job, const Setting& setting);
+/// Whether it means anything for a kind of collimator, given by its word. All do while that is not known.
+bool suits_holes(const Setting& setting, std::string_view kind);
 
 /// The help, with the unit, the range and the flag.
 std::string tooltip_of(const Setting& setting);

@@ -55,7 +55,7 @@ Tile view_tile(const ScanCheck& check, const TileChoice& choice) {
   if (choice.kind == Kind::residual) {
     tile.note = fmt::format("±{:g} SD; χ² {:.3g} a bin", window.high, check.misfit());
   } else if (choice.kind == Kind::modelled) {
-    tile.note = fmt::format("0 to {} in both", figure(window.high, 3));
+    tile.note = fmt::format("0 to {}, as measured", figure(window.high, 3));
   } else if (choice.kind == Kind::scatter) {
     const double counts = check.stack(Kind::measured)->totals[choice.view];
     tile.note = fmt::format("0 to {}; {:.0f}% of counts", figure(window.high, 3),

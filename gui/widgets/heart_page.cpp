@@ -51,7 +51,7 @@ class HeartPane : public Pane {
       draw_tag(painter, Qt::AlignBottom | Qt::AlignHCenter, qt(labels.bottom), true);
       draw_tag(painter, Qt::AlignBottom | Qt::AlignRight, qt(fmt::format("{:+.0f} mm", offset_mm_)), true);
     }
-    draw_tag(painter, Qt::AlignTop | Qt::AlignLeft, qt(labels.name).replace(" long axis", ""));
+    draw_tag(painter, Qt::AlignTop | Qt::AlignLeft, qt(labels.name));
   }
 
   void draw_axis(QPainter& painter) const {

@@ -156,7 +156,12 @@ void SettingsForm::commit(const Row& row, const QString& text) {
 
 void SettingsForm::show_job(const Job& job, const InUse& in_use) {
   job_ = job;
+  // A kind that has been asked for may need its sizes before it can be used.
+  std::string holes = text_of(job, "collimator-kind");
+  if (holes == "auto") holes = in_use.contains("collimator-kind") ? in_use.at("collimator-kind") : "";
   for (const Row& row : rows_) {
+    const bool shown = applies(job_, *row.setting) && suits_holes(*row.setting, holes);
+    if (shown == row.field->isHidden()) row.form->setRowVisible(row.field, shown);
     const auto known = in_use.find(row.setting->name);
     show_row(row, known != in_use.end() ? known->second : std::string(row.entry.unset));
   }
@@ -177,8 +182,6 @@ void SettingsForm::point_at_options_in(std::string_view message) {
 void SettingsForm::show_row(const Row& row, const std::string& in_use) {
   const Setting& setting = *row.setting;
   const std::string value = join(setting.texts(), ",");
-  if (const bool shown = applies(job_, setting); shown == row.field->isHidden())
-    row.form->setRowVisible(row.field, shown);
   mark_private(row.field, !value.empty() && setting.is_path(value));
   if (row.flag != nullptr) row.flag->setChecked(value == "true");
   const bool is_auto = value == "auto";

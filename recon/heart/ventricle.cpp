@@ -52,20 +52,8 @@ bool is_beyond_noise(const Support& support) {
   return support.covered >= (support.contrast > 0.07 ? 0.35 : 0.5);
 }
 
-}  // namespace
-
-double Ventricle::left_deg() const {
-  return std::atan2(axis[0], -axis[1]) / degree;
-}
-
-double Ventricle::down_deg() const {
-  return std::atan2(-axis[2], std::hypot(axis[0], axis[1])) / degree;
-}
-
-std::optional<Ventricle> find_ventricle(Backend& backend, const Image& image,
-                                        const std::optional<Vec3>& inside_mm) {
+std::optional<Ventricle> find_among(std::vector<WallPoint> walls, const std::optional<Vec3>& inside_mm) {
   constexpr int most_cavities = 16;
-  std::vector<WallPoint> walls = find_walls(backend, image);
   if (inside_mm) walls = within(walls, *inside_mm, 90);
   const std::vector<Cavity> cavities = find_cavities(walls, most_cavities);
   std::vector<Candidate> candidates(cavities.size());
@@ -80,6 +68,25 @@ std::optional<Ventricle> find_ventricle(Backend& backend, const Image& image,
         .length_mm = shell.depth_mm - support.base_mm};
     const bool holds_point = !inside_mm || distance_mm(found.centre_mm, *inside_mm) < found.length_mm / 2;
     if (is_beyond_noise(support) && holds_point) return found;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+double Ventricle::left_deg() const {
+  return std::atan2(axis[0], -axis[1]) / degree;
+}
+
+double Ventricle::down_deg() const {
+  return std::atan2(-axis[2], std::hypot(axis[0], axis[1])) / degree;
+}
+
+std::optional<Ventricle> find_ventricle(Backend& backend, const Image& image,
+                                        const std::optional<Vec3>& inside_mm) {
+  // The less it is smoothed, the more of a small cavity is left. An unfiltered FBP needs more.
+  for (const double fwhm_mm : {6, 12}) {
+    if (const auto found = find_among(find_walls(backend, image, fwhm_mm), inside_mm)) return found;
   }
   return std::nullopt;
 }

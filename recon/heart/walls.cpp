@@ -14,9 +14,11 @@
 namespace photopeak::heart {
 namespace {
 
+/// How many voxels away a crest is compared with its sides.
+constexpr int margin = 2;
+
 /// The square root gives all of the image a like noise, and lets hot organs outweigh the heart less.
-Image smoothed_root(Backend& backend, const Image& image) {
-  constexpr double fwhm_mm = 6;
+Image smoothed_root(Backend& backend, const Image& image, double fwhm_mm) {
   Image sum = Image::zeros(image.grid);
   for (auto frame = image.values.begin(); frame != image.values.end(); frame += std::ssize(sum.values))
     std::transform(sum.values.begin(), sum.values.end(), frame, sum.values.begin(), std::plus());
@@ -61,6 +63,10 @@ void add_if_on_crest(const Image& image, int x, int y, int z, std::vector<WallPo
   const Vec3 normal = hessian.eigenvector(curvatures[0]);
   const double to_crest = -dot(gradient, normal) / curvatures[0];
   if (std::abs(to_crest) > 0.5) return;
+  // The shoulder of a sharp edge passes all that, and falls away on one side alone.
+  std::ptrdiff_t across = 0;
+  for (int i = 0; i < 3; ++i) across += std::lround(margin * normal[i]) * step[i];
+  if (std::max(middle[across], middle[-across]) > *middle + 0.1 * curvatures[0]) return;
   walls.push_back({image.grid.position_mm(moved({1.0 * x, 1.0 * y, 1.0 * z}, to_crest, normal)), normal,
                    weight, weight / *middle});
 }
@@ -111,14 +117,14 @@ std::vector<Votes> cast_votes(const std::vector<WallPoint>& walls) {
 
 }  // namespace
 
-std::vector<WallPoint> find_walls(Backend& backend, const Image& image) {
-  const Image root = smoothed_root(backend, image);
+std::vector<WallPoint> find_walls(Backend& backend, const Image& image, double fwhm_mm) {
+  const Image root = smoothed_root(backend, image, fwhm_mm);
   const std::array<int, 3> size = root.grid.size;
-  std::vector<std::vector<WallPoint>> slices(std::max(size[2] - 2, 0));
+  std::vector<std::vector<WallPoint>> slices(std::max(size[2] - 2 * margin, 0));
   parallel_for(slices.size(), [&](std::size_t slice) {
-    for (int y = 1; y < size[1] - 1; ++y) {
-      for (int x = 1; x < size[0] - 1; ++x)
-        add_if_on_crest(root, x, y, static_cast<int>(slice) + 1, slices[slice]);
+    for (int y = margin; y < size[1] - margin; ++y) {
+      for (int x = margin; x < size[0] - margin; ++x)
+        add_if_on_crest(root, x, y, static_cast<int>(slice) + margin, slices[slice]);
     }
   });
   std::vector<WallPoint> walls;

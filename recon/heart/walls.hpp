@@ -23,8 +23,8 @@ inline constexpr double wall_spacing_mm = 4;
 
 /// Where the sum of an image's frames peaks in one direction and is flat in the other two, as the eigenvalues
 /// of its Hessian tell (Sato et al. 2000). A liver is solid and a bowel is a tube, so neither has many such
-/// points, however hot it is.
-std::vector<WallPoint> find_walls(Backend& backend, const Image& image);
+/// points, however hot it is. The image is first smoothed by `fwhm_mm`.
+std::vector<WallPoint> find_walls(Backend& backend, const Image& image, double fwhm_mm);
 
 /// A place that walls face from all round.
 struct Cavity {

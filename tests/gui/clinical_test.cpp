@@ -204,6 +204,12 @@ TEST_F(ViewerInClinic, EachBoxShowsTheValueInUse) {
     if (find("setting-" + setting).inherits("QCheckBox")) continue;
     EXPECT_THAT(shown_in(setting), testing::Not(testing::AnyOf("", "auto", "default"))) << row.setting;
   }
+  click("group-Camera");
+  EXPECT_TRUE(find("setting-radius").isVisible());
+  EXPECT_FALSE(find("setting-pinhole-diameter").isVisible());
+  type("setting-collimator-kind", "pinhole");
+  settle();
+  EXPECT_TRUE(find("setting-pinhole-diameter").isVisible());
   EXPECT_FALSE(gui::with_setting(session().job(), "calibration", "camera.toml").units.cps_per_mbq);
 }
 

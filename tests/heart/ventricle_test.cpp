@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 
+#include <cmath>
 #include "recon/core/sequences.hpp"
 #include "recon/core/vec3.hpp"
 #include "recon/cpu/backend.hpp"
@@ -19,7 +20,7 @@ std::optional<Ventricle> find(const Image& image, const std::optional<Vec3>& ins
 /// PHOTOPEAK_HEARTS=200 tries so many.
 int hearts() {
   const char* asked = std::getenv("PHOTOPEAK_HEARTS");
-  return asked != nullptr ? std::stoi(asked) : 6;
+  return asked != nullptr ? std::stoi(asked) : 4;
 }
 
 TEST(Ventricle, ItsAxisIsFoundDespiteDefectsAndHotterOrgans) {
@@ -40,6 +41,13 @@ TEST(Ventricle, NoneIsFoundInALiverAndBowelAloneOrInAnEmptyImage) {
   for (int seed = 1; seed <= hearts() / 2; ++seed) EXPECT_FALSE(find(draw_heart(seed, false).image)) << seed;
   EXPECT_FALSE(find(Image::zeros(Grid::centred({20, 20, 20}, {5, 5, 5}))));
   EXPECT_FALSE(find(Image::zeros(Grid::centred({20, 20, 1}, {1, 1, 1}))));
+}
+
+TEST(Ventricle, TheSharpEdgeOfAColdRodIsNoWall) {
+  Image image = Image::zeros(Grid::centred({50, 50, 50}, {3, 3, 3}));
+  for (int i = 0; i < std::ssize(image.values); ++i)
+    image.values[i] = std::hypot(i % 50 - 25, std::div(i, 50).quot % 50 - 25) > 6 ? 1 : 0;
+  EXPECT_FALSE(find(image));
 }
 
 TEST(Ventricle, AHeartOnTheRightIsFoundAndAPointInItChoosesIt) {

@@ -77,6 +77,7 @@ class ArrayOptions(TypedDict, total=False):
     weight: float | None
     regions: _Path | Image | ArrayLike | None
     sphere: ArrayLike | None
+    region: str | Sequence[str] | None
     partial_volume: bool | None
     device: object
     threads: int | None

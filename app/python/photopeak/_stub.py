@@ -21,6 +21,8 @@ def annotation(keyword: Keyword) -> str:
     words = ["Literal[" + ", ".join(f'"{word}"' for word in keyword.choices) + "]"] * bool(keyword.choices)
     if keyword.name == "device":
         return "object"
+    if keyword.name == "region":
+        return "str | Sequence[str] | None"
     if keyword.is_path:
         types = (
             ["_Path"] + ["Sequence[_Path]"] * keyword.is_list + ["Image", "ArrayLike"] * keyword.takes_image
