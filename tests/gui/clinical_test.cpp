@@ -9,12 +9,10 @@
 #include <QMouseEvent>
 #include <QTableWidget>
 
-#include "app/report/region_tables.hpp"
 #include "gui/model/form.hpp"
 #include "gui/model/scan_tiles.hpp"
 #include "gui/widgets/slice_pane.hpp"
 #include "recon/core/sequences.hpp"
-#include "recon/core/words.hpp"
 #include "tests/gui/driver.hpp"
 #include "tests/gui/scans.hpp"
 #include "tests/heart/drawn_heart.hpp"
@@ -179,6 +177,21 @@ TEST_F(ViewerInClinic, TheSavedTableIsWhatTheJobGivesOnTheCommandLine) {
   settle();
   EXPECT_FLOAT_EQ(viewer->workspace.display.window().high, 1.085e6);
   EXPECT_EQ(find<QLineEdit>("window-high").text(), "1085");
+}
+
+TEST_F(ViewerInClinic, EachRegionGetsItsOwnTotalCorrectedForPartialVolume) {
+  run({{"sphere", "104,36,-8,80"}, {"region", "ellipsoid 66 54 -108 50 44 96 Kidney"}});
+  const auto& table = find<QTableWidget>("regions");
+  EXPECT_TRUE(table.isColumnHidden(8));
+  click("group-Regions");
+  QTest::keyClick(&find("setting-partial-volume"), Qt::Key_Space);
+  settle();
+  ASSERT_EQ(table.rowCount(), 2);
+  EXPECT_FALSE(table.isColumnHidden(8));
+  // The run lists the sphere first, and the table the drawn region.
+  const CorrectedTotals& totals = session().result()->regions->result.corrected.at(0);
+  for (const int row : {0, 1})
+    EXPECT_NEAR(std::stod(table.item(row, 8)->text().toStdString()) / totals.at(1 - row)->total, 1, 1e-3);
 }
 
 TEST_F(ViewerInClinic, TheCtHasItsOwnWindowWhichLeavesTheEdgesAlone) {
