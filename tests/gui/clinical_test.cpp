@@ -11,6 +11,7 @@
 
 #include "gui/model/form.hpp"
 #include "gui/model/scan_tiles.hpp"
+#include "gui/widgets/parts.hpp"
 #include "gui/widgets/slice_pane.hpp"
 #include "recon/core/sequences.hpp"
 #include "tests/gui/driver.hpp"
@@ -213,7 +214,7 @@ TEST_F(ViewerInClinic, EachBoxShowsTheValueInUse) {
   EXPECT_EQ(shown_in("nuclide"), "Tc-99m");
   EXPECT_EQ(shown_in("mu"), "the scan's");
   for (const gui::FormEntry& row : gui::form_rows()) {
-    const QString setting = QString::fromUtf8(row.setting.data(), std::ssize(row.setting));
+    const QString setting = gui::qt(row.setting);
     if (find("setting-" + setting).inherits("QCheckBox")) continue;
     EXPECT_THAT(shown_in(setting), testing::Not(testing::AnyOf("", "auto", "default"))) << row.setting;
   }
