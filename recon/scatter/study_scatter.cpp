@@ -167,8 +167,7 @@ Plan simulate_scatter(Backend& backend, const Study& study, Plan plan, std::span
     };
     const PeakParts first = parts_of(0);
     for (std::size_t peak = 1; peak < plan.peaks.size(); ++peak) {
-      const auto scale = static_cast<float>(fit_scatter_scale(first, parts_of(peak)));
-      for (float& value : settled.additive[peak]) value *= scale;
+      const double scale = match_scatter(simulated.scene.cells.detector, first, parts_of(peak));
       plan.findings.found(Topic::photopeaks,
                           "number {} has {:.3f} times its estimated scatter, going by its contrast", peak + 1,
                           scale);
