@@ -13,7 +13,7 @@ std::string figure(double value, int digits) {
 
 ShownUnits::ShownUnits(std::string_view stored) : name(stored) {
   if (!stored.starts_with("Bq/mL")) return;
-  name.insert(0, "k");
+  name = fmt::format("k{}", stored);
   factor = 1e-3;
 }
 

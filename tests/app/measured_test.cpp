@@ -36,7 +36,7 @@ TEST_F(Measured, SoundScansRaiseNoAlarm) {
   const auto data = [](std::string_view name) { return outside_data(name).string(); };
   SKIP_WITHOUT(data("more-scans"));
   const std::vector<std::pair<Arguments, Topics>> cases{
-      {{data("ge670-lu177")}, {"Attenuation"}},  // Its CT cuts off the arms.
+      {{data("ge670-lu177")}, {}},
       {{data("more-scans/ge-heart.dcm")}, {"Attenuation"}},
       {{data("more-scans/brain.h5")}, {"Attenuation", "Collimator"}},
       {{data("simset-rods")}, {"Attenuation", "Collimator"}},

@@ -118,7 +118,7 @@ std::shared_ptr<const PlannedStudy> SharedStudy::moved(const std::stop_token& st
 std::shared_ptr<const PlannedStudy> SharedStudy::modelled(const std::stop_token& stop) {
   const std::scoped_lock lock(mutex_);
   Devices devices = chosen_.devices();
-  return reconstruction_.run(stop, &Pipeline::modelled, devices, stop);
+  return reconstruction_.run(stop, &Pipeline::modelled, devices, stop, SolveHooks{});
 }
 
 Header SharedStudy::header(io::ImageNotes notes) const {
