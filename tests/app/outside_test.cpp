@@ -66,8 +66,9 @@ TEST_F(Outside, TheGeScanMatchesPyTomographyWithTheCtAndWithItsMuMap) {
   SKIP_WITHOUT(peer);
   const json regions = json::parse(read_file(peer / "regions.json"));
   for (Arguments options : {Arguments{}, Arguments{"--window", "208", "--mu", peer / "mu208.nii.gz"}}) {
-    options.insert(options.end(), {"--algorithm", "mlem", "--iterations", "24", "--scatter", "windows",
-                                   "--camera-model", "geometric"});
+    options.insert(options.end(),
+                   {"--algorithm", "mlem", "--iterations", "24", "--scatter", "windows", "--camera-model",
+                    "geometric", "--mend", "none"});  // The peer does not fill in the arms.
     const Image image = recon(outside_data("ge670-lu177"), options);
     for (const json& sphere : regions["spheres"]) {
       EXPECT_NEAR(measure(image, ball(sphere["centre_lps_mm"], sphere["radius_mm"])).sum /
