@@ -10,7 +10,7 @@
 namespace photopeak {
 
 /// For `Devices::choose`: the work that takes a CPU as long as a simulation, whatever the voxels and views.
-inline constexpr double simulation_voxel_views = 2e9;
+inline constexpr double simulation_voxel_views = 8e9;
 
 /// The study with its simulated counts in the additive terms. Its plan must have `Plan::simulates`.
 PlannedStudy with_simulated_scatter(Backend& backend, const PlannedStudy& planned, ScatterChoice choice,

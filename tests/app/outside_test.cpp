@@ -179,6 +179,11 @@ TEST_F(Outside, EveryVendorVariantGivesItsAnswer) {
 #ifndef __SANITIZE_ADDRESS__
     EXPECT_LT(exit.peak_megabytes, 1000);
 #endif
+    if (name == "refuse_converging") {
+      // The generator is for programs that have only parallel holes.
+      EXPECT_THAT(exit.err, HasSubstr("a fan beam with a focal length of 400 mm"));
+      continue;
+    }
     EXPECT_EQ(exit.status, answer["expect"] == "refusal" ? 1 : 0) << exit.err;
     if (answer["expect"] == "refusal") {
       for (char& letter : exit.err) letter = static_cast<char>(std::tolower(letter));

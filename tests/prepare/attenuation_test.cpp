@@ -85,7 +85,7 @@ Study with_ct(std::vector<EnergyWindow> windows, int ct_slices = 30) {
 
 Image mu_of(const Study& study, const PlanOptions& options = {}, int peak = 0) {
   const Plan plan = make_plan(study, options);
-  return {plan.layout.modelled, make_mu(study, plan, plan.peaks.at(peak))};
+  return {plan.layout.written, make_mu(study, plan, plan.peaks.at(peak), plan.layout.written)};
 }
 
 TEST(Ct, GivesNarrowBeamValuesWithScatterCorrectionAndBroadBeamWithout) {
