@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <numeric>
 
 #include "recon/core/parallel.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/physics/scatter.hpp"
 #include "recon/prepare/attenuation.hpp"
 #include "recon/prepare/beds.hpp"
@@ -27,12 +27,9 @@ void add_view(const Scan& scan, const Plan& plan, SideWindow from, int frame, in
 /// A frame's share of the photopeak's counts.
 double share_of_counts(const Scan& scan, const Plan& plan, const Photopeak& peak, int frame) {
   if (plan.frames == 1) return 1;
-  std::vector<double> totals;
-  for (int gate = 0; gate < scan.gates; ++gate) {
-    const std::span counts = scan.counts_of(peak.window, gate);
-    totals.push_back(std::reduce(counts.begin(), counts.end(), 0.0));
-  }
-  return totals[frame] > 0 ? totals[frame] / std::reduce(totals.begin(), totals.end()) : 0;
+  std::vector<double> totals(scan.gates);
+  for (int gate = 0; gate < scan.gates; ++gate) totals[gate] = sum_of(scan.counts_of(peak.window, gate));
+  return totals[frame] > 0 ? totals[frame] / sum_of(totals) : 0;
 }
 
 Measurement measure(const Study& study, const Plan& plan, const Photopeak& peak, int frame) {

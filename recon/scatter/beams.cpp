@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "recon/core/sequences.hpp"
 #include "recon/physics/cross_sections.hpp"
 #include "recon/prepare/response_choice.hpp"
 
@@ -113,7 +113,7 @@ std::vector<Beam> make_beams(const Radiation& radiation, std::span<const Wanted>
     add_line(radiation, wanted, {kev, 1}, spreader, spreads);
     double shares = 0;
     for (std::size_t i = 0; i < wanted.size(); ++i)
-      shares += totals[i] > 0 ? std::reduce(spreads[i][1].begin(), spreads[i][1].end()) / totals[i] : 0;
+      shares += totals[i] > 0 ? sum_of(spreads[i][1]) / totals[i] : 0;
     return shares;
   };
   std::vector<PhotonLine> lines = radiation.emissions;

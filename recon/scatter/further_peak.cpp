@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <numeric>
 
 #include "recon/algorithms/regression.hpp"
 #include "recon/core/parallel.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/physics/problem.hpp"
 #include "recon/physics/scatter.hpp"
 #include "recon/prepare/smoothing.hpp"
@@ -14,17 +14,13 @@
 namespace photopeak::scatter {
 namespace {
 
-double total(std::span<const float> values) {
-  return std::reduce(values.begin(), values.end(), 0.0);
-}
-
 /// Least squares splits net counts into a sharp part, like the primaries, and a smooth one, like the scatter.
 /// The `expected` net counts, split in the same way, show how much of the smooth part is only the image's own
 /// lack of sharpness. The rest is the share by which the scatter is too low.
 double share_missing(const PeakParts& further, std::span<const float> expected,
                      std::span<const std::uint8_t> usable) {
   constexpr double most_change = 0.3;
-  const double least_variance = total(further.scatter) / static_cast<double>(expected.size()) / 10;
+  const double least_variance = average(further.scatter) / 10;
   Regression<2> own;
   Regression<2> of_first;
   for (std::size_t i = 0; i < expected.size(); ++i) {
@@ -43,7 +39,7 @@ double share_missing(const PeakParts& further, std::span<const float> expected,
 }  // namespace
 
 double match_scatter(const Detector& detector, const PeakParts& first, const PeakParts& further) {
-  const double before = total(further.scatter);
+  const double before = sum_of(further.scatter);
   if (!(before > 0)) return 1;
   // The first photopeak's net counts, had they the further one's attenuation.
   std::vector<float> expected(first.counts.size());
@@ -65,8 +61,8 @@ double match_scatter(const Detector& detector, const PeakParts& first, const Pea
     further.scatter[i] *= scale;
     excess[i] = usable[i] != 0 ? further.counts[i] - further.scatter[i] : 0;
   }
-  if (!(total(expected) > 0)) return scale;
-  const auto sensitivity = static_cast<float>(total(excess) / total(expected));
+  if (!(sum_of(expected) > 0)) return scale;
+  const auto sensitivity = static_cast<float>(sum_of(excess) / sum_of(expected));
   const std::size_t pixels = detector.pixels();
   parallel_for(excess.size() / pixels, [&](std::size_t view) {
     const std::size_t start = view * pixels;
@@ -76,7 +72,7 @@ double match_scatter(const Detector& detector, const PeakParts& first, const Pea
     for (std::size_t i = start; i < start + pixels; ++i)
       further.scatter[i] = std::max(further.scatter[i] + trust * excess[i], 0.F);
   });
-  return total(further.scatter) / before;
+  return sum_of(further.scatter) / before;
 }
 
 }  // namespace photopeak::scatter

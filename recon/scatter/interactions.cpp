@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "recon/core/parallel.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/physics/cross_sections.hpp"
 #include "recon/scatter/steps.hpp"
 
@@ -51,7 +52,7 @@ std::array<double, angles> chances(double kev, double (*per_cm_sr)(Material, dou
   std::array<double, angles> all{};
   for (int angle = 0; angle < angles; ++angle)
     all[angle] = share_of_sphere(angle) * per_cm_sr(Material::water, kev, half_angle_sine(angle));
-  const double sum = std::accumulate(all.begin(), all.end(), 0.0);
+  const double sum = sum_of(all);
   for (double& chance : all) chance *= total / sum;
   return all;
 }
@@ -154,7 +155,7 @@ void tabulate_lines(const Radiation& radiation, std::span<const Curve> efficienc
     for (std::size_t window = 0; window < of_line.size(); ++window)
       need = of_line[window] > 0 ? std::max(need, of_line[window] / tables.counts_per_decay[window]) : need;
   }
-  double need_left = std::accumulate(needs.begin(), needs.end(), 0.0);
+  double need_left = sum_of(needs);
   for (std::size_t line = 0; line < lines.size(); ++line) {
     // Every line has one draw, and they share the rest.
     const auto spare = static_cast<double>(line_draws - tables.line_level.size() - (lines.size() - line));

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "recon/algorithms/solver.hpp"
+#include "recon/core/sequences.hpp"
 #include "recon/physics/materials.hpp"
 #include "recon/physics/scatter.hpp"
 
@@ -203,8 +203,8 @@ class SimulatedTerm final : public AdditiveTerm {
 int usual_photons(const Scene& scene) {
   constexpr double photons_per_ml = 120;
   const std::vector<float>& mu = scene.cells.mu_per_cm;
-  const double tissue_ml = std::reduce(mu.begin(), mu.end(), 0.0) * scene.cells.grid.voxel_ml() /
-                           attenuation_per_cm(Material::water, scene.mu_kev);
+  const double tissue_ml =
+      sum_of(mu) * scene.cells.grid.voxel_ml() / attenuation_per_cm(Material::water, scene.mu_kev);
   // A grid of few cells has little to resolve.
   constexpr double most_in_cell = 64;
   const double most = std::clamp(most_in_cell * static_cast<double>(mu.size()), 2e5, 3e7);

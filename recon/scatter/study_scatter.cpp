@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "recon/core/sequences.hpp"
 #include "recon/core/words.hpp"
 #include "recon/prepare/resample.hpp"
 #include "recon/projectors/projector.hpp"
@@ -12,14 +13,13 @@
 namespace photopeak::scatter {
 namespace {
 
-/// Of `share_absent`. A mu map that is a little too large gives the first, and no real scan the second.
+/// Of `share_absent`. A mu map that is a little too large could give the first; the second is ten times that.
 constexpr double doubtful_share = 0.005;
 constexpr double decisive_share = 0.05;
 
 Radiation radiation_of(const Scan& scan, const Plan& plan, const ResponseHooks& hooks,
                        const std::stop_token& stop) {
-  std::vector<double> lines_kev;
-  std::ranges::transform(plan.nuclide->emissions, std::back_inserter(lines_kev), &PhotonLine::energy_kev);
+  const std::vector<double> lines_kev = mapped(plan.nuclide->emissions, &PhotonLine::energy_kev);
   // Where the response is given, only the crystal matters: the holes' sizes cancel.
   const Camera camera = plan.head.value_or(Camera{.hole_mm = 1, .length_mm = 30});
   return {plan.nuclide->emissions, scan.windows,
@@ -187,12 +187,12 @@ Plan simulate_scatter(Backend& backend, const Study& study, Plan plan, std::span
   }
   if (!in_body) return plan;
   const double percent = 100 / sum_where_measured(counts, counts);
-  plan.findings.found(Topic::scatter, "{:.0f}% of the photopeak's counts{}",
-                      percent * sum_where_measured(settled.additive.front(), counts),
+  const double scatter_percent = percent * sum_where_measured(settled.additive.front(), counts);
+  plan.findings.found(Topic::scatter, "{:.0f}% of the photopeak's counts{}", scatter_percent,
                       plan.peaks.front().sides.empty() ? ""
                                                        : fmt::format(", with {:+.1f}% from the side windows",
                                                                      percent * settled.supplied_counts));
-  if (percent * sum_where_measured(settled.additive.front(), counts) > 90)
+  if (scatter_percent > 90)
     plan.findings.warn(Topic::scatter,
                        "so few counts are left that a small error in it is a large one in the image");
   compare_windows(backend, simulated, scan, settled.image, seed, plan, stop);
